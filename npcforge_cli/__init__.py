@@ -1,0 +1,1 @@
+"""The `npc-forge` command. Its flags are public; its modules are not."""

@@ -1,0 +1,1 @@
+"""termy: this package is the NPC's folder, and holds its command."""

@@ -1,0 +1,135 @@
+"""`npc-forge config`: an NPC's settings, and the user's overlay on them."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from npcforge_cli.output import json_option, show, show_json, show_table
+from npcforge_core import NpcForgeError
+from npcforge_core.atomic import write_atomically
+from npcforge_core.errors import did_you_mean
+from npcforge_core.ndf.diagnostics import Place, Report
+from npcforge_core.plugins import KINDS, Plugins
+from npcforge_core.registry import Location, locate
+
+_NDF_VERSION = "1.0"
+
+
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("npc")
+@click.argument("key", required=False)
+@click.argument("value", required=False)
+@click.option("--add", is_flag=True, help="Append VALUE to a list, such as matchers or tools.")
+@click.option("--unset", is_flag=True, help="Take KEY out of the overlay, so that the NPC's own setting applies.")
+@json_option
+def config(npc: str, key: str | None, value: str | None, add: bool, unset: bool, as_json: bool) -> None:
+    """Show an NPC's settings, or set one in your overlay, which survives upgrades.
+
+    VALUE is JSON, or plain text, or names with commas between them. A dotted KEY reaches into an object.
+
+    \b
+      npc-forge config termy threshold 0.8
+      npc-forge config termy tools --add roll_dice
+    """
+    if (unset and (key is None or value is not None or add)) or (add and value is None):
+        raise click.UsageError("Give KEY --unset, or KEY --add VALUE.")
+    location = locate(npc)
+    if key is not None and (unset or value is not None):
+        _change(location, key, value, add)
+    settings = _effective(location)
+    if key is None:
+        _show_all(location, settings, as_json)
+    elif (found := _get(settings, key.split("."))) is None and not unset and value is None:
+        raise NpcForgeError(f'{location.name} has no setting "{key}". {did_you_mean(key, settings)}'.strip())
+    elif as_json or (value is None and not unset):
+        show_json(found)
+    else:
+        show(f"{key} is now {json.dumps(found, ensure_ascii=False)}")
+
+
+def _effective(location: Location) -> dict[str, Any]:
+    from npcforge_core.ndf.config import read_config
+
+    merged = read_config([folder.config for folder in location.sources() if folder.config], report := Report())
+    report.raise_errors()
+    return merged.settings() | {"name": merged.name or location.name}
+
+
+def _show_all(location: Location, settings: dict[str, Any], as_json: bool) -> None:
+    from npcforge_core.ndf.documents import read_document
+
+    if as_json:
+        show_json(settings)
+        return
+    file = location.overlay / "config.json"
+    own = entry.value if file.exists() and (entry := read_document(file, Report())) else {}
+    rows = [[key, json.dumps(value, ensure_ascii=False), "overlay" * (key in own)] for key, value in settings.items()]
+    show_table(["setting", "value", ""], [row for row in rows if row[0] != "ndf"])
+    show(f"\nNPC:     {location.folder}\nOverlay: {location.overlay}")
+
+
+def _change(location: Location, key: str, text: str | None, add: bool) -> None:
+    from npcforge_core.ndf.config import check_settings
+    from npcforge_core.ndf.documents import Entry
+
+    file, steps = location.overlay / "config.json", key.split(".")
+    value = None if text is None else _parse(key, text)
+    if add:
+        if not isinstance(current := _get(_effective(location), steps), list | tuple):
+            raise NpcForgeError(f'"{key}" is not a list, so nothing can be added to it. Leave out --add.')
+        value = [*current, *(each for each in (value if isinstance(value, list) else [value]) if each not in current)]
+
+    # Only the new value is checked, so that this command can mend an overlay that has a wrong one.
+    if value is not None:
+        check_settings(Entry(_with({}, steps, value), Place(file)), report := Report())
+        if problems := report.diagnostics:
+            raise NpcForgeError(f'"{key}" was not set: {problems[0].problem} {problems[0].mend}')
+        for name in value if key in KINDS else ():
+            Plugins().select(key, name)
+    settings = {"ndf": _NDF_VERSION} | _with(_read_overlay(file), steps, value)
+    try:
+        write_atomically(file, (json.dumps(settings, indent=2) + "\n").encode())
+    except OSError as error:
+        raise NpcForgeError(f"{file} cannot be written: {error.strerror}.") from error
+
+
+def _parse(key: str, text: str) -> Any:
+    from npcforge_core.ndf.schema import load_schema
+
+    if load_schema("config")["properties"].get(key, {}).get("type") == "string":
+        return text
+    try:
+        value = json.loads(text)
+        json.dumps(value, allow_nan=False)
+    except ValueError:
+        return [name.strip() for name in text.split(",") if name.strip()] if key in KINDS else text
+    return value
+
+
+def _read_overlay(file: Path) -> dict[str, Any]:
+    try:
+        settings = json.loads(file.read_bytes().strip() or b"{}")
+    except FileNotFoundError:
+        return {}
+    except (OSError, ValueError) as error:
+        # Writing it back would drop its comments, or whatever else is in the way.
+        raise NpcForgeError(f"{file} is not plain JSON ({error}), so it is left as it is. Edit it by hand.") from error
+    if not isinstance(settings, dict):
+        raise NpcForgeError(f"{file} does not hold an object, so it is left as it is. Edit it by hand.")
+    return settings
+
+
+def _get(settings: Any, steps: Sequence[str]) -> Any:
+    for step in steps:
+        settings = settings.get(step) if isinstance(settings, dict) else None
+    return settings
+
+
+def _with(settings: Any, steps: Sequence[str], value: Any) -> dict[str, Any]:
+    """A copy with `value` at `steps`; None removes what is there."""
+    changed = dict(settings) if isinstance(settings, dict) else {}
+    changed[steps[0]] = (_with(changed.get(steps[0]), steps[1:], value) or None) if steps[1:] else value
+    return {key: part for key, part in changed.items() if key != steps[0] or part is not None}

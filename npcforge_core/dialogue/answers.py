@@ -1,0 +1,155 @@
+"""Writing the reply to one piece of a message, and joining the replies to several."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from npcforge_core.dialogue.environment import Environment
+from npcforge_core.dialogue.rendering import Renderer
+from npcforge_core.dialogue.reply import Reply
+from npcforge_core.dialogue.state import MOST_REFERENTS, Pick, State
+from npcforge_core.dialogue.understanding import Mind, Verdict, is_sure
+from npcforge_core.index.dataset import Dataset
+from npcforge_core.matching.request import Candidate, Referent, Status
+from npcforge_core.ndf.model import RISKS, Intent
+
+_WEAKEST_FIRST: Sequence[Status] = (
+    "escalated",
+    "probabilistic match",
+    "template match",
+    "context match",
+    "exact match",
+)
+_WORTH_SUGGESTING = 0.3
+
+
+def answer(mind: Mind, pick: Pick, state: State, environment: Environment) -> tuple[Reply, State]:
+    """Answer with an intent, or ask for the first value that it lacks."""
+    dataset, intent, candidate = mind.layers[pick.layer], mind.intent(pick), pick.candidate
+    missing = [
+        name
+        for name, slot in intent.slots.items()
+        if name not in candidate.slots and (slot.required or name in candidate.guessed)
+    ]
+    slots = _with_defaults(intent, candidate.slots, missing)
+    reply = Reply(
+        "",
+        candidate.status,
+        round(candidate.confidence, 4),
+        intent=intent.id,
+        slots=slots,
+        missing=missing,
+        unexplained=candidate.unexplained,
+        risk=intent.risk,
+    )
+    renderer = Renderer(dataset, intent, slots, state, environment)
+    if missing:
+        own = renderer.prose(intent.slots[missing[0]].ask)
+        return reply._replace(response=own or phrase(mind, "ask_value", state, environment, slot=missing[0])), state
+
+    state = _after(dataset, intent, candidate, renderer, state)
+    if intent.assignments:  # a reply sees the variables as it leaves them
+        renderer = Renderer(dataset, intent, slots, state, environment)
+    response = renderer.prose(renderer.pick("", intent.replies))
+    thinking = renderer.prose(renderer.pick("", intent.thinking)) or None
+    description = renderer.prose(intent.description)
+    tools = [renderer.tool(tool) for tool in intent.tools or ()]
+    sure = is_sure(candidate, intent, pick.layer, mind.config) and not renderer.has_hazard
+    return reply._replace(
+        response=response,
+        thinking=thinking,
+        description=description,
+        tools=[] if intent.tools is None else [[shown for shown, _ in tools]],
+        calls=[call for _, call in tools],
+        sure=sure,
+        risk=renderer.risk,
+        permission=intent.permission if sure else "ask",
+    ), state
+
+
+def refuse(mind: Mind, verdict: Verdict, state: State, environment: Environment) -> Reply:
+    reason, picks = verdict
+    related = [_related(mind, pick) for pick in (picks if reason == "ambiguous" else offers(mind, picks))]
+    objections = picks[0].candidate.objections if reason == "blocked" else ()
+    if reason == "ambiguous":
+        choices = " ".join(f"{number}) {each['input'][0]}" for number, each in enumerate(related, 1))
+        response = phrase(mind, "which_one", state, environment, choices=choices)
+    elif objections:
+        response = phrase(mind, "not_understood", state, environment, words=", ".join(objections))
+    else:
+        response = phrase(mind, "related" if related else "unknown", state, environment)
+    return Reply(response, "rejected", reason=reason, related=related, unexplained=objections)
+
+
+def offers(mind: Mind, picks: Sequence[Pick]) -> list[Pick]:
+    """The suggestions for a rejected piece. They keep none of its values, since it was not understood."""
+    near = [pick for pick in picks if pick.candidate.confidence >= _WORTH_SUGGESTING]
+    return [Pick(pick.layer, Candidate(pick.candidate.intent, 1.0)) for pick in near[: mind.config.suggestions]]
+
+
+def phrase(mind: Mind, name: str, state: State, environment: Environment, **values: str) -> str:
+    """One of the engine's own lines, in the NPC's words."""
+    return Renderer(mind.layers[0], Intent(name), values, state, environment).prose(f"<||{name}||>")
+
+
+def combine(replies: Sequence[Reply]) -> Reply:
+    """A composite message is as weak as its weakest piece and as strict as its strictest."""
+    if len(replies) == 1:
+        return replies[0]
+    return replies[-1]._replace(
+        response=" ".join(reply.response for reply in replies if reply.response),
+        description=" ".join(reply.description for reply in replies if reply.description),
+        status=min((reply.status for reply in replies), key=_WEAKEST_FIRST.index),
+        confidence=min(reply.confidence for reply in replies),
+        unexplained=[words for reply in replies for words in reply.unexplained],
+        sure=all(reply.sure for reply in replies),
+        risk=max((reply.risk for reply in replies), key=RISKS.index),
+        permission="yolo" if all(reply.permission == "yolo" for reply in replies) else "ask",
+        tools=[tools for reply in replies for tools in reply.tools],
+        calls=[call for reply in replies for call in reply.calls],
+    )
+
+
+def _with_defaults(intent: Intent, given: Mapping[str, str], missing: Sequence[str]) -> dict[str, str]:
+    defaults = {name: slot.default for name, slot in intent.slots.items() if name not in missing}
+    slots = {name: value for name, value in (defaults | dict(given)).items() if value is not None}
+    if (behind := intent.slot_behind("content")) in slots:
+        slots["content"] = slots[behind]
+    return slots
+
+
+def _related(mind: Mind, pick: Pick) -> dict[str, Any]:
+    intent = mind.intent(pick)
+    return {
+        "id": intent.id,
+        "category": intent.category,
+        "description": "" if "<||" in intent.description else intent.description,
+        "input": [mind.layers[pick.layer].wording(intent.id).phrase],
+    }
+
+
+def _after(dataset: Dataset, intent: Intent, candidate: Candidate, renderer: Renderer, state: State) -> State:
+    variables = dict(state.variables)
+    for name, value in intent.assignments.items():
+        if isinstance(value, dict):
+            value = _as_number(variables.get(name)) + value["add"]
+        variables[name] = renderer.prose(value) if isinstance(value, str) else value
+    referents = [*reversed(list(_referents(dataset, intent, candidate))), *state.referents]
+    return state._replace(
+        context={"keep": state.context, "open": intent.id, "close": ""}[intent.context],
+        variables={name: value for name, value in variables.items() if value is not None},
+        referents=list(dict.fromkeys(referents))[:MOST_REFERENTS],
+    )
+
+
+def _referents(dataset: Dataset, intent: Intent, candidate: Candidate) -> Iterator[Referent]:
+    for name, slot in intent.slots.items():
+        if name in candidate.slots and not (kind := dataset.slot_type(intent.id, name)).free:
+            yield Referent(next(iter(slot.types), ""), kind.family, candidate.slots[name])
+
+
+def _as_number(value: Any) -> float:
+    try:
+        number = float(value or 0)
+    except (TypeError, ValueError):
+        return 0
+    return int(number) if number.is_integer() else number

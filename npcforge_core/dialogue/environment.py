@@ -1,0 +1,38 @@
+"""Everything about the outside world that a turn may depend on."""
+
+import os
+import sys
+from collections.abc import Collection
+from contextlib import suppress
+from datetime import datetime
+from typing import NamedTuple
+
+
+class Environment(NamedTuple):
+    """The defaults are fixed, so that a turn that is given none is the same on every machine."""
+
+    seed: int = 0
+    """Picks among an intent's replies."""
+    user: str = "user"
+    host: str = "localhost"
+    clock: datetime | None = None
+    platform: str = "linux"
+    """ "linux", "macos" or "windows"."""
+    working_folder: str = ""
+    programs: Collection[str] | None = None
+    """The programs that are installed, for plugins to consult; None if that is not known."""
+
+    @classmethod
+    def current(cls, seed: int = 0) -> "Environment":
+        """Describe this process."""
+        folder = ""
+        with suppress(OSError):  # the shell may be in a folder that was deleted
+            folder = os.getcwd()  # noqa: PTH109
+        return cls(
+            seed=seed,
+            user=os.environ.get("USER") or os.environ.get("USERNAME") or "user",
+            host=os.uname().nodename if hasattr(os, "uname") else os.environ.get("COMPUTERNAME", "localhost"),
+            clock=datetime.now().astimezone(),
+            platform={"darwin": "macos", "win32": "windows"}.get(sys.platform, sys.platform),
+            working_folder=folder,
+        )

@@ -1,0 +1,137 @@
+"""Reading a message as the answer to what the NPC has asked."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from npcforge_core.dialogue.state import Pick, Question
+from npcforge_core.dialogue.understanding import Mind, Verdict
+from npcforge_core.matching.assignment import assign
+from npcforge_core.matching.request import Request, Situation
+from npcforge_core.matching.values import Filling, text_value, typed_fillings
+from npcforge_core.text.language import Role
+from npcforge_core.text.quantities import numbers_at
+from npcforge_core.text.tokens import words_of
+from npcforge_core.text.utterance import GRAMMAR, IGNORABLE, RESTRICTING, Utterance
+
+Answer = Pick | Literal["cancelled", "another subject"]
+
+
+def read_answer(mind: Mind, question: Question, utterance: Utterance, situation: Situation) -> Answer:
+    """Return what the asked-about piece now means. If that still lacks the slot, the question is asked again."""
+    if not question.options or not all(map(mind.holds, question.options)):
+        return "another subject"
+    if (question.slot or question.is_tie) and _cancels(mind, question, utterance, situation):
+        return "cancelled"
+    verdict = mind.understand(utterance, situation)
+    answer = (_value if question.slot else _choice)(mind, question, utterance, situation, verdict)
+    return answer or "another subject"
+
+
+def _cancels(mind: Mind, question: Question, utterance: Utterance, situation: Situation) -> bool:
+    cancelling = Role.CANCELLATIONS.value
+    if not any(roles & cancelling for roles in utterance.roles) or utterance.without(IGNORABLE | cancelling):
+        return False
+    # "no" and "stop" may be among the values that the slot lists.
+    pick = question.options[0]
+    slot = mind.intent(pick).slots.get(question.slot)
+    request = Request(utterance, mind.layers[pick.layer], situation)
+    listed = slot and typed_fillings(request, mind.intent(pick), question.slot)
+    return not any(found.basis == "evident" for found in listed or ())
+
+
+def _choice(mind: Mind, question: Question, utterance: Utterance, _: Situation, verdict: Verdict) -> Pick | None:
+    options, understood = question.options, None if verdict.reason else verdict.picks[0].candidate
+    is_exact = understood is not None and understood.status in ("exact match", "context match")
+    number = _number(utterance, len(options))
+    if number is not None and (question.is_tie or not is_exact):
+        return _chosen(options[number - 1])
+    if not question.is_tie:
+        return None
+    if understood and understood.confidence == 1:
+        # Resending an option's phrase picks it, with the values of the original request.
+        same = [pick for pick in options if pick.candidate.intent == understood.intent and not understood.slots]
+        return _chosen(same[0]) if same else None
+    return _described(mind, options, utterance)
+
+
+def _chosen(pick: Pick) -> Pick:
+    return pick._replace(candidate=pick.candidate._replace(status="context match", confidence=1.0))
+
+
+def _number(utterance: Utterance, options: int) -> int | None:
+    """Read "2", "number two", "the second one" or "the last"."""
+    language = utterance.language
+    positions = utterance.without(GRAMMAR)
+    positions = [at for at in positions if utterance.tokens[at].key not in language.choice_words] or positions[-1:]
+    keys = [utterance.tokens[position].key.strip("#)") for position in positions]
+    number = language.ordinals.get(" ".join(keys)) or language.ordinals.get(utterance.key())
+    if number is None and len(keys) == 1:
+        digits = next(numbers_at(utterance, positions[0]), (0, keys[0]))[1]
+        number = int(digits) if digits.isascii() and digits.isdigit() and len(digits) < 4 else None
+    number = options if number == -1 else number
+    return number if number and number <= options else None
+
+
+def _described(mind: Mind, options: Sequence[Pick], utterance: Utterance) -> Pick | None:
+    """Pick the only option that has all the words of an answer such as "the folder one"."""
+    language = utterance.language
+    if any(roles & RESTRICTING for roles in utterance.roles):
+        return None
+    keys = [utterance.tokens[position].key for position in utterance.without(GRAMMAR)]
+    said = set(language.stems([word for key in keys if key not in language.choice_words for word in words_of(key)]))
+
+    def stems(pick: Pick) -> set[str]:
+        description = Utterance(mind.intent(pick).description, language).key()
+        return {*mind.layers[pick.layer].wording(pick.candidate.intent).stems, *language.stems(words_of(description))}
+
+    fitting = [pick for pick in options if said <= stems(pick)]
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def _value(mind: Mind, question: Question, utterance: Utterance, situation: Situation, verdict: Verdict) -> Pick | None:
+    pick = question.options[0]
+    intent, request = mind.intent(pick), Request(utterance, mind.layers[pick.layer], situation)
+    if question.slot not in intent.slots:
+        return None
+    content = utterance.without(GRAMMAR)
+    for found in sorted(typed_fillings(request, intent, question.slot), key=lambda each: each.start - each.end):
+        if found.value is not None and all(found.start <= position < found.end for position in content):
+            return _filled(pick, [found])
+
+    understood = None if verdict.reason else verdict.picks[0].candidate
+    if request.dataset.slot_type(intent.id, question.slot).free and utterance.tokens:
+        # Any text would do, so only a plain request of several words is taken as a change of subject.
+        if understood and understood.standing == 1 and len(content) > 1:
+            return None
+        text = text_value(utterance, 0, len(utterance.tokens))
+        return _filled(pick, [Filling(question.slot, 0, 0, text, "text")])
+    if verdict.reason != "unknown" and (len(utterance.tokens) > 1 or understood):
+        return None
+    if len(utterance.tokens) == 1 and request.dataset.slot_type(intent.id, question.slot).shell != "text":
+        return _filled(pick, [Filling(question.slot, 0, 1, utterance.tokens[0].text, "bare")])
+
+    # Several values at once: "a.txt to backup/".
+    open_slots = {name: slot for name, slot in intent.slots.items() if name not in pick.candidate.slots}
+    fillings = [
+        found for found in assign(request, intent._replace(slots=open_slots)).fillings if found.basis == "evident"
+    ]
+    restricted = any(roles & RESTRICTING for roles in utterance.roles)
+    covered = {position for found in fillings for position in range(found.start, found.end)}
+    left = utterance.runs(position for position in content if position not in covered)
+    return _filled(pick, [] if restricted else fillings, left)
+
+
+def _filled(pick: Pick, fillings: Sequence[Filling], unexplained: Sequence[str] = ()) -> Pick:
+    if not fillings:
+        return pick
+    candidate = pick.candidate
+    values = {found.slot: found.value for found in fillings if found.value is not None}
+    guessed = [name for name in candidate.guessed if name not in values]
+    candidate = candidate._replace(
+        slots={**candidate.slots, **values},
+        guessed=guessed + [found.slot for found in fillings if found.basis != "evident"],
+    )
+    if unexplained:
+        confidence = min(candidate.confidence, 0.8)
+        candidate = candidate._replace(status="probabilistic match", confidence=confidence, unexplained=unexplained)
+    return pick._replace(candidate=candidate)

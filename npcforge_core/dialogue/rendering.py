@@ -1,0 +1,173 @@
+"""Filling in an intent's texts and tools. Each value is quoted here for the place where it lands."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+from zlib import crc32
+
+from npcforge_core.dialogue.environment import Environment
+from npcforge_core.dialogue.reply import ToolCall
+from npcforge_core.dialogue.state import State
+from npcforge_core.errors import LimitError
+from npcforge_core.index.dataset import Dataset
+from npcforge_core.index.tables import encode
+from npcforge_core.ndf.calls import BARE, TERMINAL, arguments_of, call_part, command_of, name_of
+from npcforge_core.ndf.model import RISKS, Intent
+from npcforge_core.ndf.tags import Datum, Expansion
+from npcforge_core.text.markup import Condition
+from npcforge_core.text.quantities import formatted
+
+_DRAWN_ONCE = ("completion", "unknown", "related")
+_JSON_NUMBER = r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?"
+_UNRESERVED = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-._~"
+
+
+class Renderer:
+    def __init__(
+        self, dataset: Dataset, intent: Intent, slots: Mapping[str, str], state: State, environment: Environment
+    ) -> None:
+        self.risk = intent.risk
+        self.has_hazard = False
+        """Whether a command would read some value as code or as an option."""
+        self._dataset = dataset
+        self._intent = intent
+        self._variables = state.variables
+        self._seed = f"{environment.seed}|{state.turn}|{intent.id}"
+        self._draws = 0
+        late = _late_values(intent, environment)
+        self._values = {
+            **{name: value for name, value in late.items() if name not in dataset.definitions.tags},
+            **{name: _as_text(value) for name, value in state.variables.items() if name not in intent.slots},
+            **_system_values(dataset, environment),
+            **slots,
+        }
+        self._expansion = Expansion(dataset.definitions, self._values, self._holds, self.pick)
+
+    def pick(self, name: str, options: Sequence[str]) -> str:
+        """Choose by a hash of the seed, the turn and the intent, so that variety is repeatable."""
+        if len(options) < 2:
+            return options[0] if options else ""
+        self._draws += 1
+        draw = name if name in _DRAWN_ONCE else self._draws
+        # A checksum of similar texts has patterns in its low bits, which the multiplication hides.
+        return options[(crc32(encode(f"{self._seed}|{draw}")) * 2654435761 >> 24) % len(options)]
+
+    def prose(self, source: str) -> str:
+        return "".join([_text(part) for part in self._expansion.parts(source)])
+
+    def tool(self, authored: Mapping[str, Any]) -> tuple[dict[str, Any], ToolCall]:
+        """Return the tool in the shape that the author gave it, and as a call."""
+        name, source = name_of(authored), arguments_of(authored)
+        command = command_of(name, source, self._dataset.config.tools)
+        arguments = {
+            key: self._command(command) if key == "command" and command else self._nested(value)
+            for key, value in (source or {}).items()
+        }
+        rendered = self._without_arguments(authored)
+        if "arguments" in (part := call_part(authored)):
+            as_text = isinstance(part["arguments"], str)
+            text = json.dumps(arguments, ensure_ascii=False) if source is not None else self._json(part["arguments"])
+            rendered.get("function", rendered)["arguments"] = text if as_text else arguments
+        return rendered, ToolCall(name if command is None else TERMINAL, arguments)
+
+    def _without_arguments(self, tool: Mapping[str, Any]) -> dict[str, Any]:
+        rendered = {key: self._nested(value) for key, value in tool.items() if key not in ("arguments", "function")}
+        return rendered | ({"function": self._without_arguments(tool["function"])} if "function" in tool else {})
+
+    def _nested(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: self._nested(part) for key, part in value.items()}
+        if isinstance(value, list):
+            return [self._nested(part) for part in value]
+        if not isinstance(value, str):
+            return value
+        text = "".join(map(_text, self._with_urls_encoded(value.removeprefix(BARE))))
+        return json.loads(text) if value.startswith(BARE) and re.fullmatch(_JSON_NUMBER, text) else text
+
+    def _json(self, source: str) -> str:
+        parts = self._expansion.parts(source)
+        return "".join(part if isinstance(part, str) else json.dumps(_text(part))[1:-1] for part in parts)
+
+    def _command(self, source: str) -> str:
+        parts = self._with_urls_encoded(source)
+        if all(isinstance(part, str) for part in parts):
+            return "".join(map(_text, parts))
+
+        from npcforge_core import shell
+
+        holes = [part if isinstance(part, str) else shell.Value(_text(part), self._kind(part.name)) for part in parts]
+        for hazard in shell.hazards(holes):
+            datum = parts[hazard.position]
+            assert isinstance(datum, Datum)
+            self.has_hazard |= hazard.kind == "option" or not self._is_inert(datum.name)
+        if self.has_hazard:  # the value itself may say what the command does
+            self.risk = max(self.risk, shell.infer_risk(holes), key=RISKS.index)
+        try:
+            return shell.fill(holes)
+        except ValueError as error:
+            raise LimitError("A value in a command cannot hold the NUL character.") from error
+
+    def _with_urls_encoded(self, source: str) -> list[str | Datum]:
+        """Percent-encode each value that lands in the path or the query of a URL."""
+        parts: list[str | Datum] = []
+        url = ""
+        for part in self._expansion.parts(source):
+            if isinstance(part, str):
+                url = re.split(r"\s", url + part)[-1]
+            elif found := re.search(r"https?://[^/?'\"]*([/?][^'\"]*)$", url):
+                part = Datum(part.name, _percent_encoded(_text(part), keep=b"" if "?" in found[1] else b"/"))
+            parts.append(part)
+        return parts
+
+    def _kind(self, name: str) -> Any:
+        return self._dataset.slot_type(self._intent.id, name).shell if name in self._intent.slots else "text"
+
+    def _is_inert(self, name: str) -> bool:
+        slot = self._intent.slots.get(name := self._intent.slot_behind(name))
+        if slot is None:
+            return name not in self._variables
+        return all(self._dataset.slot_type(self._intent.id, name, kind).inert for kind in slot.types)
+
+    def _holds(self, condition: Condition) -> bool:
+        name, equals = condition
+        if equals is not None:
+            return self._values.get(name, "").casefold() == equals.casefold()
+        is_variable = name in self._variables and name not in self._intent.slots
+        return bool(self._variables[name] if is_variable else self._values.get(name))
+
+
+def _system_values(dataset: Dataset, environment: Environment) -> dict[str, str]:
+    config = dataset.config
+    return {
+        "username": environment.user,
+        "npc_name": config.name,
+        "creator": config.creator,
+        "creation_date": config.creation_date,
+        "computer_name": environment.host,
+        "response_classes": str(dataset.entries),
+    }
+
+
+def _late_values(intent: Intent, environment: Environment) -> dict[str, str]:
+    clock = environment.clock
+    return {
+        "date": clock.date().isoformat() if clock else "",
+        "time": f"{clock.hour:02}:{clock.minute:02}" if clock else "",
+        "platform": environment.platform,
+        "working_folder": environment.working_folder,
+        "description": "" if "<||" in intent.description else intent.description,
+        "category": intent.category,
+    }
+
+
+def _as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _text(part: str | Datum) -> str:
+    return part if isinstance(part, str) else formatted(part.text, part.format) if part.format else part.text
+
+
+def _percent_encoded(text: str, keep: bytes) -> str:
+    return "".join(chr(byte) if byte in _UNRESERVED + keep else f"%{byte:02X}" for byte in encode(text))

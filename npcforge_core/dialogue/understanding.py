@@ -1,0 +1,144 @@
+"""Asking the matchers, and deciding what one piece of a message means."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from npcforge_core.dialogue.reply import Reason
+from npcforge_core.dialogue.sentiment import COUNTERS
+from npcforge_core.dialogue.state import Pick
+from npcforge_core.errors import NpcForgeError, PluginError
+from npcforge_core.index.dataset import Dataset
+from npcforge_core.matching.protocols import Matcher, SentimentAnalyzer
+from npcforge_core.matching.request import TIE_RATIO, Candidate, Request, Situation
+from npcforge_core.ndf.model import Config, Intent
+from npcforge_core.text.utterance import Utterance
+
+_MOST_TIED = 4
+
+
+class Verdict(NamedTuple):
+    reason: Reason | None
+    """None when the first pick answers."""
+    picks: Sequence[Pick]
+    """Best first. Of a near-tie, just the tied ones."""
+
+
+class Mind(NamedTuple):
+    """The parts of an NPC that a turn uses."""
+
+    layers: Sequence[Dataset]
+    """The NPC's own intents with the user's overlay, then its knowledge packs if it has any."""
+    matchers: Sequence[Matcher]
+    analyzers: Sequence[SentimentAnalyzer]
+
+    @property
+    def config(self) -> Config:
+        return self.layers[0].config
+
+    def intent(self, pick: Pick) -> Intent:
+        return self.layers[pick.layer][pick.candidate.intent]
+
+    def holds(self, pick: Pick, situation: Situation | None = None) -> bool:
+        """Whether a pick from an earlier turn can still answer. The dataset may have been edited since."""
+        exists = 0 <= pick.layer < len(self.layers) and pick.candidate.intent in self.layers[pick.layer]
+        return exists and (situation is None or situation.allows(self.intent(pick)))
+
+    def sentiment(self, utterance: Utterance, situation: Situation) -> Mapping[str, float]:
+        scores: dict[str, float] = dict.fromkeys(COUNTERS, 0)
+        for analyzer in self.analyzers:
+            try:
+                scores |= {
+                    name: score + 0
+                    for name, score in analyzer.analyze(Request(utterance, self.layers[0], situation)).items()
+                }
+            except Exception as error:
+                raise PluginError(f'The sentiment analyzer "{analyzer.name}" failed: {error!r}') from error
+        return scores
+
+    def understand(self, utterance: Utterance, situation: Situation) -> Verdict:
+        """A lower layer is asked only when those above it have no idea."""
+        suggestions: list[Pick] = []
+        for layer, dataset in enumerate(self.layers):
+            candidates = self.candidates(Request(utterance, dataset, situation))
+            reason, shortlist = _decide(candidates, dataset)
+            if reason != "unknown":
+                return Verdict(reason, [Pick(layer, candidate) for candidate in shortlist])
+            suggestions += [Pick(layer, candidate) for candidate in shortlist]
+        return Verdict("unknown", suggestions)
+
+    def stages(self, request: Request) -> Iterator[tuple[str, list[Candidate]]]:
+        """Ask the matchers in order, until one explains the request in full. `rank` and `explain` ask them all."""
+        for matcher in self.matchers:
+            found = _ask(matcher, request)
+            yield matcher.name, found
+            if not request.wanted and any(candidate.standing >= 1 and not candidate.objections for candidate in found):
+                return
+
+    def candidates(self, request: Request) -> list[Candidate]:
+        """One candidate for each intent, best first. An earlier matcher wins a tie."""
+        by_intent: dict[str, list[Candidate]] = {}
+        for _, found in self.stages(request):
+            for candidate in found:
+                by_intent.setdefault(candidate.intent, []).append(candidate)
+        merged = [_merge(own, request.config.threshold) for own in by_intent.values()]
+        return sorted(merged, key=lambda candidate: -candidate.standing)
+
+
+def _ask(matcher: Matcher, request: Request) -> list[Candidate]:
+    try:
+        found = [each for each in matcher.match(request) if request.allows(request.dataset[each.intent])]
+        return [
+            each if 0 <= each.confidence <= 1 else each._replace(confidence=float(each.confidence > 1))
+            for each in found
+        ]
+    except NpcForgeError:
+        raise
+    except Exception as error:
+        raise PluginError(f'The matcher "{matcher.name}" failed: {error!r}') from error
+
+
+def _merge(candidates: Sequence[Candidate], threshold: float) -> Candidate:
+    """The first matcher that is good enough says what the slots are, and the others may add to its confidence."""
+    best = max(candidates, key=lambda candidate: candidate.standing)
+    first = next((each for each in candidates if each.confidence >= threshold), best)
+    if first is best or first.yields or best.objections:
+        return first
+    return best if first.objections else first._replace(confidence=best.confidence)
+
+
+def _decide(candidates: Sequence[Candidate], dataset: Dataset) -> tuple[Reason | None, Sequence[Candidate]]:
+    threshold = dataset.config.threshold
+    # A matcher raises objections only if the request would match without them, so such a candidate is what was meant.
+    best = next((each for each in candidates if each.objections or each.confidence >= max(threshold, 1e-9)), None)
+    if best is None:
+        return "unknown", candidates
+    if best.objections:
+        return "blocked", [best, *(each for each in candidates if each is not best)]
+
+    rivals = [each for each in candidates if each is not best and _is_tied(best, each, dataset)]
+    if rivals:
+        # There is no point in asking which of two intents was meant if they do the same.
+        distinct = {_effect(each, dataset[each.intent]): each for each in reversed([best, *rivals])}
+        if len(distinct) > 1:
+            return "ambiguous", [each for each in (best, *rivals) if each in distinct.values()][:_MOST_TIED]
+    return None, [best]
+
+
+def _effect(candidate: Candidate, intent: Intent) -> str:
+    does = intent.replies, intent.tools, intent.assignments
+    return repr([does, candidate.slots, intent.id if intent.context == "open" or not any(does) else intent.context])
+
+
+def _is_tied(best: Candidate, other: Candidate, dataset: Dataset) -> bool:
+    rivals = other.status == best.status and not other.objections and other.standing >= TIE_RATIO * best.standing
+    return rivals and bool(dataset[other.intent].parent) >= bool(dataset[best.intent].parent)
+
+
+def is_sure(candidate: Candidate, intent: Intent, layer: int, config: Config) -> bool:
+    if layer or (intent.risk == "destroy" and (candidate.corrections or candidate.guessed)):
+        return False
+    if candidate.status == "template match":
+        return not candidate.unexplained
+    if candidate.status == "probabilistic match":
+        return candidate.confidence >= config.sure_threshold
+    return candidate.status in ("exact match", "context match")

@@ -1,0 +1,39 @@
+"""Every hook. Each returns named things, which do nothing until an NPC's config names them."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import pluggy
+
+from npcforge_core.fallbacks import Fallback
+from npcforge_core.matching.protocols import Matcher, SentimentAnalyzer
+from npcforge_core.tools.protocol import Tool
+
+PROJECT = "npcforge"
+
+hookspec = pluggy.HookspecMarker(PROJECT)
+hookimpl = pluggy.HookimplMarker(PROJECT)
+
+
+@hookspec
+def register_matchers() -> Iterable[Matcher]:
+    """Return ways of matching a request to intents, for the config's `matchers`."""
+    raise NotImplementedError
+
+
+@hookspec
+def register_sentiment_analyzers() -> Iterable[SentimentAnalyzer]:
+    """Return ways of scoring a message's mood, for the config's `sentiment`."""
+    raise NotImplementedError
+
+
+@hookspec
+def register_tools() -> Iterable[Tool | Callable[..., Any]]:
+    """Return tools, or typed functions to use as tools, for the config's `tools`."""
+    raise NotImplementedError
+
+
+@hookspec
+def register_fallbacks() -> Iterable[Fallback]:
+    """Return ways of answering what no intent does, for the config's `fallbacks`."""
+    raise NotImplementedError

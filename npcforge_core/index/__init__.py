@@ -1,0 +1,1 @@
+"""From intents to one memory-mapped file, and reading that file."""

@@ -1,0 +1,90 @@
+"""A compiled dataset. It decodes only the intents that a turn touches."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any
+
+from npcforge_core.index.pattern_table import PatternTable
+from npcforge_core.index.store import Store
+from npcforge_core.index.tables import Lookup, Names, Strings
+from npcforge_core.index.vocabulary import Vocabulary
+from npcforge_core.index.wording import Wording
+from npcforge_core.ndf.model import Config, Definitions, Intent
+from npcforge_core.ndf.typed_slots import slot_type
+from npcforge_core.text.language import Language
+from npcforge_core.text.slot_types import SlotType
+
+if TYPE_CHECKING:
+    from npcforge_core.index.vectors import Vectors
+
+NEVER = 0
+"""The condition of the classes that a search of the whole dataset leaves out."""
+_KEPT = 2048
+
+
+def exact_key(parent: str, key: str) -> str:
+    return f"{parent}\0{key}"
+
+
+class Dataset(Mapping[str, Intent]):
+    """Intents by id, in load order."""
+
+    # Compared by identity, so that a plugin can key a cache of its own on it.
+    __eq__ = object.__eq__
+    __hash__ = object.__hash__
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.config = Config.from_settings(store.header["config"])
+        self.definitions = Definitions(*store.header["definitions"])
+        self.entries: int = store.header["entries"]
+        self.language = Language(self.definitions.language)
+        self.patterns = PatternTable(store)
+        self.vocabulary = Vocabulary(store, self.language, self.config.synonym_contribution)
+        self.ids = Names(store, "ids")
+        self.sentences = Strings(store, "sentences")
+        self.follow_ups, self.contrasts = Lookup(store, "follow_ups"), Lookup(store, "contrasts")
+        self.spoken = frozenset(store.header["spoken"])
+        """The fillers and sentiment words that some example has."""
+        self._exact = Lookup(store, "exact")
+        records, wordings = Strings(store, "intents"), Strings(store, "wordings")
+        self.at = lru_cache(_KEPT)(lambda number: Intent.from_json(json.loads(records[number])))
+        self._wording = lru_cache(_KEPT)(lambda number: Wording.from_json(json.loads(wordings[number])))
+        self.slot_type = lru_cache(_KEPT)(self._slot_type)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __iter__(self) -> Iterator[str]:
+        return (self.ids[number] for number in range(len(self)))
+
+    def __getitem__(self, intent: str) -> Intent:
+        return self.at(self.number(intent))
+
+    def number(self, intent: str) -> int:
+        if (number := self.ids.find(intent)) is None:
+            raise KeyError(intent)
+        return number
+
+    def wording(self, intent: str) -> Wording:
+        return self._wording(self.number(intent))
+
+    def with_input(self, parent: str, key: str) -> Iterator[Intent]:
+        """The intents that have this input among the follow-ups of `parent`, in order of precedence."""
+        return map(self.at, self._exact[exact_key(parent, key)])
+
+    @cached_property
+    def vectors(self) -> "Vectors":
+        from npcforge_core.index.vectors import Vectors
+
+        return Vectors(self.store)
+
+    @cached_property
+    def conditions(self) -> Sequence[Mapping[str, Any] | None]:
+        """Each distinct `when`. The "conditions" array points into it."""
+        conditions: list[Mapping[str, Any] | None] = json.loads(bytes(self.store["conditions.json"]))
+        return conditions
+
+    def _slot_type(self, intent: str, name: str, type_name: str = "") -> SlotType:
+        return slot_type(name, self[intent].slots[name], self.definitions.types, type_name)

@@ -1,0 +1,52 @@
+"""What similarity counts in a sentence, as integers. The same functions serve examples and requests."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from npcforge_core.index.tables import encode
+
+FAMILY_SHIFT = 60
+STEM, ADJACENT, NEARBY, GRAM = range(4)
+FAMILY_WEIGHTS = np.array([1.0, 0.35, 0.3, 0.45])
+LIGHT_WEIGHT = 0.4
+"""Of a word such as "the" or "want", which a small NPC has too few examples to learn is unimportant."""
+
+_STEM_BITS = 30
+_EDGE = (1 << _STEM_BITS) - 1  # stands for either end of a sentence
+_WINDOW = 5
+_GRAM = 4
+_IDF_POWER = 0.3
+_ENTROPY_CEILING = 1.3
+
+
+def feature_keys(words: Sequence[str], stems: Sequence[int]) -> list[int]:
+    """Sorted and distinct: stems, adjacent pairs in order, nearby pairs in any order, then groups of four letters."""
+    adjacent, nearby = ADJACENT << FAMILY_SHIFT, NEARBY << FAMILY_SHIFT
+    keys = set(stems)
+    keys.update([adjacent | a << _STEM_BITS | b for a, b in zip([_EDGE, *stems], [*stems, _EDGE], strict=True)])
+    for gap in range(1, _WINDOW + 1):
+        pairs = zip(stems, stems[gap:], strict=False)
+        keys.update([nearby | (a << _STEM_BITS | b if a < b else b << _STEM_BITS | a) for a, b in pairs])
+    for word in words:
+        keys.update(_gram_keys(word))
+    return sorted(keys)
+
+
+def rarity(examples_with_feature: ArrayLike, examples: int, entropy: ArrayLike) -> NDArray[np.float64]:
+    """A feature weighs more the fewer examples have it (IDF), and the less it is spread over intents (entropy)."""
+    idf = 1 + np.log((examples + 1) / np.add(examples_with_feature, 1))
+    weight: NDArray[np.float64] = idf**_IDF_POWER * np.sqrt(np.subtract(_ENTROPY_CEILING, entropy))
+    return weight
+
+
+@lru_cache(maxsize=1 << 14)
+def _gram_keys(word: str) -> list[int]:
+    if word.startswith("{"):  # a slot's placeholder has no spelling to resemble
+        return []
+    padded = f" {word[:40]} "
+    starts = range(max(1, len(padded) - _GRAM + 1))
+    return [GRAM << FAMILY_SHIFT | crc32(encode(padded[start : start + _GRAM])) for start in starts]

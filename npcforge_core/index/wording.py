@@ -1,0 +1,61 @@
+"""How each intent is worded: the sentences that stand for it, and what they say about its slots."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from npcforge_core.text.language import Language, Role
+from npcforge_core.text.utterance import IGNORABLE, Utterance
+
+FORBIDS = "(forbids)"
+NEGATES = "(negates)"
+
+
+class Cues(NamedTuple):
+    """The words that stand next to a slot, each as `cue_of` gives it."""
+
+    before: frozenset[str] = frozenset()
+    after: frozenset[str] = frozenset()
+    strict: frozenset[str] = frozenset()
+    """Those of `before` that come only before `{slot!}`, so that a bare word after them is no value."""
+
+
+class Wording(NamedTuple):
+    stems: frozenset[str]
+    """Of every word in the intent's examples and patterns."""
+    marks: frozenset[str]
+    """`FORBIDS` or `NEGATES` if an example does, and the words with opposites that most examples have."""
+    keywords: frozenset[str]
+    """The words of its patterns, apart from those that open one."""
+    cues: Mapping[str, Cues]
+    phrase: str
+    """A message that reaches the intent, to offer as a suggestion."""
+
+    def to_json(self) -> list[Any]:
+        cues = {slot: [sorted(side) for side in sides] for slot, sides in self.cues.items()}
+        return [sorted(self.stems), sorted(self.marks), sorted(self.keywords), cues, self.phrase]
+
+    @classmethod
+    def from_json(cls, fields: Sequence[Any]) -> "Wording":
+        stems, marks, keywords, cues, phrase = fields
+        cues = {slot: Cues._make(map(frozenset, sides)) for slot, sides in cues.items()}
+        return cls(frozenset(stems), frozenset(marks), frozenset(keywords), cues, phrase)
+
+
+def placeholder(family: str) -> str:
+    """The word that stands for a value in an example. No message can spell it."""
+    return "{" + family + "}"
+
+
+def cue_of(key: str, stem: str, language: Language) -> str:
+    """Prepositions that point the same way are one cue."""
+    direction = language.directions.get(key)
+    return f"→{direction}" if direction in ("to", "from", "in") else stem
+
+
+def opening_prohibition(utterance: Utterance) -> range:
+    """The positions of a "don't" with which the request opens, unless it only reports, as "don't know" does."""
+    for start, end, _ in utterance.longest(Role.PROHIBITIONS.value)[:1]:
+        opens = all(roles & IGNORABLE for roles in utterance.roles[:start])
+        if opens and not utterance.roles[end - 1] & Role.COMPLAINTS.value:
+            return range(start, end)
+    return range(0)

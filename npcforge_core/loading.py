@@ -1,0 +1,122 @@
+"""From a name or a folder to an NPC, through the cache."""
+
+import os
+import time
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from npcforge_core.errors import PluginError
+from npcforge_core.index.cache import cached_store, fingerprint
+from npcforge_core.index.dataset import Dataset
+from npcforge_core.index.store import Store
+from npcforge_core.ndf.model import Intent
+from npcforge_core.ndf.diagnostics import Diagnostic, Place, Report
+from npcforge_core.npc import Npc
+from npcforge_core.plugins import KINDS, Plugins
+from npcforge_core.registry import Location, locate
+
+if TYPE_CHECKING:
+    from npcforge_core.ndf.reader import Source
+
+Progress = Callable[[str], None]
+
+_QUIET_SECONDS = 1.0
+
+
+def load(npc: str | os.PathLike[str], *, plugins: Iterable[object] = (), progress: Progress | None = None) -> Npc:
+    """Open an installed NPC by its name, or any NPC by its folder.
+
+    `plugins` are modules or objects with hooks, beside the installed ones. While a long build runs, `progress` is
+    called with a line of text about once a second.
+    """
+    location = locate(npc)
+    return _assemble(location, open_layers(location, progress), plugins)
+
+
+def load_variant(npc: Npc, intents: Sequence[Intent]) -> Npc:
+    """Compile `npc` with other intents, in memory and without its packs."""
+    from npcforge_core.index.build import compile_source
+    from npcforge_core.ndf.reader import Source
+
+    assert isinstance(own := npc.intents, Dataset)
+    content = compile_source(Source(own.config, own.definitions, list(intents), own.entries), "", lambda step: None)
+    return _assemble(Location(npc.name, npc.folders[0]), [Dataset(Store(content))], ())
+
+
+def _assemble(location: Location, layers: Sequence[Dataset], plugins: Iterable[object]) -> Npc:
+    available, config = Plugins(plugins), layers[0].config
+    try:
+        parts = {key: [available.select(key, name) for name in getattr(config, key)] for key in KINDS}
+    except PluginError as error:
+        raise PluginError(f'The config of "{location.name}" cannot be met. {error}') from error
+    return Npc(location, layers, parts)
+
+
+def open_layers(location: Location, progress: Progress | None = None) -> list[Dataset]:
+    """The readers and the compiler are imported only when a cache has to be built."""
+    tell = _paced(location.name, progress)
+
+    def open_layer(name: str, key: str, read: Callable[[Report], "Source"]) -> Dataset:
+        def build() -> bytes:
+            from npcforge_core.index.build import compile_source
+
+            source = read(report := Report())
+            report.raise_errors()
+            return compile_source(source, key, tell)
+
+        return Dataset(cached_store(name, location.folder, key, build))
+
+    sources, packs = location.sources(), location.packs()
+    files = [file for folder in sources for file in folder.files()]
+    own = open_layer(location.name, fingerprint(files, location.name), lambda report: _read(location, report, tell))
+    if not packs.intents:
+        return [own]
+
+    def read_packs(report: Report) -> "Source":
+        from npcforge_core.ndf.reader import read_intents
+
+        return read_intents([packs], own.config, own.definitions, report, tell)
+
+    # Packs are large, so they are rebuilt for what they inherit and not for each edit of the NPC's intents.
+    inherited = own.store.header["config"], own.store.header["definitions"]
+    return [own, open_layer(f"{location.name}.packs", fingerprint(packs.files(), inherited), read_packs)]
+
+
+def validate(npc: str | os.PathLike[str], *, plugins: Iterable[object] = ()) -> list[Diagnostic]:
+    """Return every error and warning in an NPC's files, its overlay and its packs."""
+    from npcforge_core.ndf.reader import read_intents
+
+    location, report, available = locate(npc), Report(), Plugins(plugins)
+    source = _read(location, report, lambda step: None)
+    if (packs := location.packs()).intents:
+        read_intents([packs], source.config, source.definitions, report, lambda step: None)
+    configs = [folder.config for folder in location.sources() if folder.config] or [location.folder]
+    for key in KINDS:
+        for name in getattr(source.config, key):
+            try:
+                available.select(key, name)
+            except PluginError as error:
+                file = next((file for file in reversed(configs) if name.encode() in file.read_bytes()), configs[0])
+                problem, _, mend = str(error).partition(". ")
+                report.error(Place(file).at(key), f"{problem}.", mend)
+    return report.diagnostics
+
+
+def _read(location: Location, report: Report, progress: Progress) -> "Source":
+    from npcforge_core.ndf.reader import read_npc
+
+    source = read_npc(location.sources(), report, progress)
+    return source._replace(config=source.config._replace(name=source.config.name or location.name))
+
+
+def _paced(name: str, progress: Progress | None) -> Progress:
+    """A quick build says nothing."""
+    last = time.monotonic()
+
+    def tell(step: str) -> None:
+        nonlocal last
+        if progress and time.monotonic() - last >= _QUIET_SECONDS:
+            last = time.monotonic()
+            progress(f"Preparing {name}: {step}")
+
+    return tell

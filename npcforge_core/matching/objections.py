@@ -1,0 +1,97 @@
+"""Which of the words that an intent leaves unexplained forbid answering with it."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+
+from npcforge_core.index.wording import FORBIDS, NEGATES, opening_prohibition
+from npcforge_core.matching.request import Request
+from npcforge_core.matching.values import Filling
+from npcforge_core.ndf.calls import arguments_of, command_of, name_of
+from npcforge_core.ndf.model import Intent
+from npcforge_core.text.language import Role
+from npcforge_core.text.shapes import WORD
+from npcforge_core.text.utterance import GRAMMAR, NEGATING
+
+
+def objections(
+    request: Request,
+    intent: Intent,
+    left: Collection[int],
+    fillings: Sequence[Filling],
+    typos: Collection[int],
+    confidence_without: Callable[[Collection[int]], float],
+) -> tuple[str, ...]:
+    """`left` holds the positions of the tokens that the intent does not explain, `typos` of the corrected ones.
+
+    There is nothing to object to in a request that would not match anyway: it is simply unknown.
+    """
+    if not left and not typos:
+        return ()
+    left = frozenset(left)
+    additions = {
+        *_negations(request, intent, left),
+        *_qualifiers(request, intent, left),
+        *_stray_values(request, intent, left),
+    }
+    doubts = {*_opposites(request, intent, left), *_loose_ends(request, left, fillings)}
+    if intent.risk == "destroy":
+        doubts.update(typos, (position for position in left if not request.utterance.roles[position] & GRAMMAR))
+    if not (additions or doubts) or confidence_without(additions) < request.config.threshold:
+        return ()
+    return request.utterance.runs(additions | doubts)
+
+
+def _acts(intent: Intent) -> bool:
+    return bool(intent.tools or intent.assignments or intent.slots)
+
+
+def _negations(request: Request, intent: Intent, left: frozenset[int]) -> Iterator[int]:
+    """ "Don't delete it" forbids. "My card doesn't work" reports, and is in the way only of a shell command."""
+    utterance, marks = request.utterance, request.dataset.wording(intent.id).marks
+    if FORBIDS not in marks and left.intersection(opening := opening_prohibition(utterance)):
+        yield from opening
+    negations = [position for position in left if utterance.roles[position] & Role.NEGATIONS.value]
+    if not negations:
+        return
+    calls = intent.tools or ()
+    is_command = any(command_of(name_of(tool), arguments_of(tool), request.config.tools) for tool in calls)
+    for position in negations:
+        following = (
+            at for at in range(position, len(request.tokens)) if not utterance.roles[at] & (GRAMMAR | NEGATING)
+        )
+        reverses_the_intent = _acts(intent) or next(following, position) not in left
+        is_complaint = utterance.roles[position] & Role.COMPLAINTS.value
+        if is_command or (reverses_the_intent and not is_complaint and NEGATES not in marks):
+            yield position
+
+
+def _qualifiers(request: Request, intent: Intent, left: frozenset[int]) -> Iterator[int]:
+    """A qualifier comes with what it qualifies: all of "except .git" is not understood."""
+    for start, end, roles in request.utterance.longest(Role.QUALIFIERS.value):
+        # "only" and "without" are everyday words in a question, so they count only when something would be done.
+        if left.intersection(range(start, end)) and (_acts(intent) or roles & Role.EXCEPTIONS.value):
+            qualified = (at for at in range(end, len(request.tokens)) if not request.utterance.roles[at] & GRAMMAR)
+            end = next(qualified, end - 1) + 1
+            while end in left:
+                end += 1
+            yield from range(start, end)
+
+
+def _opposites(request: Request, intent: Intent, left: frozenset[int]) -> Iterator[int]:
+    """An intent about turning something on cannot explain "off"."""
+    marks, said = request.dataset.wording(intent.id).marks, {token.key for token in request.tokens}
+    for position in left:
+        opposites = request.utterance.language.opposites.get(request.tokens[position].key, ())
+        if marks.intersection(opposites) and not said.intersection(opposites):
+            yield position
+
+
+def _stray_values(request: Request, intent: Intent, left: frozenset[int]) -> Iterator[int]:
+    return (position for position in left if _acts(intent) and request.utterance.shapes[position] != WORD)
+
+
+def _loose_ends(request: Request, left: frozenset[int], fillings: Sequence[Filling]) -> Iterator[int]:
+    """Of "copy old logs", nothing says that the name is "old" and not "logs", or both."""
+    for found in fillings:
+        if found.basis == "bare":
+            neighbours = left.intersection((found.start - 1, found.end))
+            yield from (position for position in neighbours if not request.utterance.roles[position])

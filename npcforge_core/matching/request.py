@@ -1,0 +1,111 @@
+"""What a matcher is given, and what it gives back."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, NamedTuple
+
+from npcforge_core.index.dataset import Dataset
+from npcforge_core.ndf.model import Config, Intent
+from npcforge_core.text.tokens import Token
+from npcforge_core.text.utterance import Utterance
+
+Status = Literal["exact match", "context match", "template match", "probabilistic match", "rejected", "escalated"]
+
+TIE_RATIO = 0.96
+"""A candidate that has this share of the best one's confidence is tied with it."""
+_YIELDING = 0.85
+
+
+class Referent(NamedTuple):
+    """A value from an earlier turn, which "it" may stand for."""
+
+    type: str
+    family: str
+    value: str
+
+
+class Situation(NamedTuple):
+    """What matching needs to know of the conversation."""
+
+    context: str = ""
+    facts: Mapping[str, Any] = {}
+    referents: Sequence[Referent] = ()
+
+    def meets(self, when: Mapping[str, Any]) -> bool:
+        return all(_holds(wanted, self.facts.get(name)) for name, wanted in when.items())
+
+    def allows(self, intent: Intent) -> bool:
+        return intent.parent in ("", self.context) and (not intent.when or self.meets(intent.when))
+
+
+def _holds(wanted: Any, actual: Any) -> bool:
+    if wanted is None or isinstance(wanted, bool):
+        return bool(actual) == bool(wanted)
+    if isinstance(wanted, list):
+        return any(_holds(each, actual) for each in wanted)
+    if isinstance(wanted, str):
+        return actual is not None and str(actual).casefold() == wanted.casefold()
+    try:
+        number = float(actual or 0)  # a slot's value is text
+    except (TypeError, ValueError):
+        return False
+    bounds = wanted if isinstance(wanted, dict) else {"min": wanted, "max": wanted}
+    return bool(bounds.get("min", number) <= number <= bounds.get("max", number))
+
+
+class Request:
+    """One piece of a message. Plugins may rely on `text`, `tokens`, `intents`, `config` and `allows`."""
+
+    def __init__(self, utterance: Utterance, dataset: Dataset, situation: Situation, *, wanted: int = 0) -> None:
+        self.utterance = utterance
+        self.dataset = dataset
+        self.situation = situation
+        self.wanted = wanted
+        """How many candidates `rank` or `explain` would like; zero in a turn, which needs only the best."""
+
+    @property
+    def text(self) -> str:
+        return self.utterance.text
+
+    @property
+    def tokens(self) -> Sequence[Token]:
+        return self.utterance.tokens
+
+    @property
+    def intents(self) -> Mapping[str, Intent]:
+        """The intents to choose among, by id. It is the same object in every turn, so it can key a cache."""
+        return self.dataset
+
+    @property
+    def config(self) -> Config:
+        return self.dataset.config
+
+    def allows(self, intent: Intent) -> bool:
+        """Whether the conversation's follow-ups and variables let `intent` answer now."""
+        return self.situation.allows(intent)
+
+
+class Candidate(NamedTuple):
+    """An intent that a request may mean. Give the fields after `confidence` by name."""
+
+    intent: str
+    """The intent's id."""
+    confidence: float
+    """How much of the request the intent explains, from 0 to 1."""
+    status: Status = "probabilistic match"
+    slots: Mapping[str, str] = {}
+    guessed: Sequence[str] = ()
+    """The slots that were filled from a bare word or a pronoun. One that is not in `slots` is asked for."""
+    corrections: Mapping[str, str] = {}
+    """Each typo, with the word that it was read as."""
+    unexplained: Sequence[str] = ()
+    objections: Sequence[str] = ()
+    """The words that forbid answering with this intent, such as a negation."""
+    yields: bool = False
+    """Whether a slot took words that the NPC knows, so that a good match of another intent should win."""
+    evidence: Sequence[str] = ()
+    """Lines for `npc-forge explain`."""
+
+    @property
+    def standing(self) -> float:
+        """The confidence with which it competes."""
+        return self.confidence * _YIELDING if self.yields else self.confidence

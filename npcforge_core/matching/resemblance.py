@@ -1,0 +1,187 @@
+"""Similarity that knows slots.
+
+Examples have a placeholder where a value goes. A first search finds the intents that a request resembles. For each that
+has slots, the values are then lifted out of the request, and what remains is scored again.
+"""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from npcforge_core.index.wording import placeholder
+from npcforge_core.matching.assignment import Assignment, assign
+from npcforge_core.matching.objections import objections
+from npcforge_core.matching.request import Candidate, Request
+from npcforge_core.matching.scoring import Ranking, Scored, rank
+from npcforge_core.matching.values import Filling
+from npcforge_core.ndf.model import Intent
+from npcforge_core.text.shapes import WORD
+from npcforge_core.text.tokens import words_of
+from npcforge_core.text.utterance import GRAMMAR, IGNORABLE, SKIPPABLE
+
+_NO_VALUES = Assignment((), {}, (), 1.0)
+_RESCORED = 4
+_WORTH_RESCORING = 0.5
+_FOLLOW_UP_ADVANTAGE = 0.1
+_BEHIND_A_FOLLOW_UP = 0.9
+_FAMILIES = {  # the families that a token's shape suggests, likeliest first
+    "path": ("path",),
+    "glob": ("path",),
+    "quoted": ("text", "path"),
+    "number": ("number",),
+    "quantity": ("size", "duration"),
+    "url": ("url",),
+    "host": ("host", "url"),
+    "ip": ("host",),
+    "email": ("email",),
+}
+
+
+class Resemblance:
+    def __init__(self, request: Request) -> None:
+        self._request = request
+        self._dataset = dataset = request.dataset
+        self._limit = max(request.wanted, request.config.suggestions, _RESCORED)
+        self._conditions_met = [when is not None and request.situation.meets(when) for when in dataset.conditions]
+        self._rankings: dict[tuple[Sequence[str], Sequence[int]], Ranking] = {}
+        self._token_words = [words_of(token.key) for token in request.tokens]
+        # Politeness that no example has would count as words that the NPC does not know.
+        utterance = request.utterance
+        unheard = [each for each in utterance.longest(IGNORABLE) if utterance.key(*each[:2]) not in dataset.spoken]
+        self._noise = {position for start, end, _ in unheard for position in range(start, end)}
+
+    def candidates(self) -> list[Candidate]:
+        found = self._search(among=())
+        open_ones = (number for number in self._dataset.follow_ups[self._request.situation.context])
+        if among := tuple(number for number in open_ones if self._request.allows(self._dataset.at(number))):
+            follow_ups = self._search(among)
+            best, rival = (max((each.confidence for each in side), default=0) for side in (follow_ups, found))
+            if best >= max(self._request.config.threshold, rival - _FOLLOW_UP_ADVANTAGE):
+                ceiling = round(best * _BEHIND_A_FOLLOW_UP, 4)
+                found = [each._replace(confidence=min(each.confidence, ceiling)) for each in found]
+            found = follow_ups + found
+        return sorted(found, key=lambda candidate: (-candidate.confidence, candidate.intent))
+
+    def contradicts(self, intent: Intent, fillings: Sequence[Filling] = (), floor: float = 0.0) -> bool:
+        """Whether the request is nearer to one of the intent's counter-examples than to any of its examples."""
+        if not intent.counter_examples:
+            return False
+        own = self._dataset.number(intent.id)
+        lifted = self._placeholders(intent, [found for found in fillings if found.basis == "evident"])
+        ranking = self._rank(self._words(lifted), (own, *self._dataset.contrasts[intent.id]))
+        nearest = max(ranking.best, key=lambda scored: scored.closeness, default=None) if ranking else None
+        return nearest is not None and nearest.number != own and nearest.closeness >= floor
+
+    def _search(self, among: Sequence[int]) -> list[Candidate]:
+        found: dict[str, Candidate] = {}
+        for lifted in self._first_readings():
+            ranking = self._rank(self._words(lifted), among)
+            for place, scored in enumerate(ranking.best if ranking else ()):
+                assert ranking is not None
+                name = self._dataset.ids[scored.number]
+                if name not in found and (candidate := self._candidate(ranking, scored, place, lifted, among)):
+                    found[name] = candidate
+        return list(found.values())
+
+    def _first_readings(self) -> Iterator[Mapping[int, str]]:
+        """The request with a placeholder for whatever looks like a value, and as it is."""
+        lifted = {}
+        for position, shape in enumerate(self._request.utterance.shapes):
+            words = (placeholder(family) for family in _FAMILIES.get(shape, ())) if shape != WORD else ()
+            if word := next((word for word in words if self._dataset.vocabulary.senses(word)), None):
+                lifted[position] = word
+        yield from [lifted, {}] if lifted else [{}]
+
+    def _candidate(
+        self, ranking: Ranking, scored: Scored, place: int, lifted: Mapping[int, str], among: Sequence[int]
+    ) -> Candidate | None:
+        is_contender = place < _RESCORED and scored.score >= _WORTH_RESCORING * ranking.best[0].score
+        name, threshold = self._dataset.ids[scored.number], self._request.config.threshold
+        if not is_contender and not self._request.wanted and scored.confidence < threshold:
+            return Candidate(name, scored.confidence)
+
+        intent = self._dataset.at(scored.number)
+        assignment = assign(self._request, intent) if intent.slots else _NO_VALUES
+        own = self._placeholders(intent, assignment.fillings)
+
+        def rescored(without: Collection[int] = ()) -> tuple[Ranking, Scored] | None:
+            again = self._rank(self._words(own, without), among)
+            return next(((again, each) for each in again.best if each.number == scored.number), None) if again else None
+
+        if own != lifted:
+            if (result := rescored()) is None:
+                return None
+            ranking, scored = result
+        if self.contradicts(intent, assignment.fillings):
+            return None
+
+        def confidence_without(positions: Collection[int]) -> float:
+            return result[1].confidence * assignment.trust if (result := rescored(positions)) else 0.0
+
+        left, typos = self._account(intent, ranking, own)
+        utterance = self._request.utterance
+        return Candidate(
+            name,
+            round(scored.confidence * assignment.trust, 4),
+            slots=assignment.slots,
+            guessed=assignment.guessed,
+            corrections={utterance.tokens[position].text: word for position, word in typos.items()},
+            unexplained=utterance.runs(position for position in left if not utterance.roles[position] & GRAMMAR),
+            objections=objections(self._request, intent, left, assignment.fillings, typos, confidence_without),
+            evidence=self._evidence(intent, ranking, scored) if self._request.wanted else (),
+        )
+
+    def _account(self, intent: Intent, ranking: Ranking, lifted: Collection[int]) -> tuple[list[int], dict[int, str]]:
+        """Return the positions of the tokens that the intent has no word for, and of the typos that it relies on."""
+        stems, senses, vocabulary = (
+            self._dataset.wording(intent.id).stems,
+            ranking.query.senses,
+            self._dataset.vocabulary,
+        )
+        left, typos = [], {}
+        for position, words in enumerate(self._token_words):
+            if position in lifted or self._request.utterance.roles[position] & SKIPPABLE:
+                continue
+            for word in words:
+                own = [senses[word], *vocabulary.senses(word)] if word in senses else []
+                if (sense := next((each for each in own if vocabulary.stem(each.stem) in stems), None)) is None:
+                    left.append(position)
+                    break
+                if sense.corrected:
+                    typos[position] = sense.corrected
+        return left, typos
+
+    def _evidence(self, intent: Intent, ranking: Ranking, scored: Scored) -> list[str]:
+        stems, weights = self._dataset.wording(intent.id).stems, self._dataset.vectors.weights
+        shared = [
+            f"{word if word == sense.word else f'{word} as {sense.word}'} {weights[sense.stem] * sense.credit:.2f}"
+            for word, sense in ranking.query.senses.items()
+            if self._dataset.vocabulary.stem(sense.stem) in stems
+        ]
+        return [
+            f'score {scored.score:.2f}; nearest example, at {scored.closeness:.2f}: "{self._dataset.sentences[scored.example]}"',
+            f"words that count: {', '.join(shared) or 'none, only groups of letters'}",
+        ]
+
+    def _placeholders(self, intent: Intent, fillings: Sequence[Filling]) -> dict[int, str]:
+        """What stands for each token of a value: the placeholder for the first, nothing for the rest."""
+        lifted: dict[int, str] = {}
+        for found in fillings:
+            lifted |= dict.fromkeys(range(found.start, found.end), "")
+            lifted[found.start] = placeholder(self._dataset.slot_type(intent.id, found.slot).family)
+        return lifted
+
+    def _words(self, lifted: Mapping[int, str], without: Collection[int] = ()) -> tuple[str, ...]:
+        noise = self._noise if len(self._noise) < len(self._token_words) else ()
+        words: list[str] = []
+        for position, own in enumerate(self._token_words):
+            if position in lifted:
+                words += filter(None, [lifted[position]])
+            elif position not in without and position not in noise:
+                words += own
+        return tuple(words)
+
+    def _rank(self, words: tuple[str, ...], among: Sequence[int]) -> Ranking | None:
+        if words and (words, among) not in self._rankings:
+            self._request.utterance.budget.spend(100 + 4 * len(words))
+            ranking = rank(self._dataset, words, self._limit, conditions_met=self._conditions_met, among=among)
+            self._rankings[words, among] = ranking
+        return self._rankings.get((words, among))

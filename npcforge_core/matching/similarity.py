@@ -1,0 +1,12 @@
+"""The probabilistic matcher. It imports numpy only when a request gets this far."""
+
+from npcforge_core.matching.request import Candidate, Request
+
+
+class SimilarityMatcher:
+    name = "similarity"
+
+    def match(self, request: Request) -> list[Candidate]:
+        from npcforge_core.matching.resemblance import Resemblance
+
+        return Resemblance(request).candidates()

@@ -1,0 +1,138 @@
+"""The template matcher: patterns, and the `structure` templates that are written as patterns."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from npcforge_core.matching.alignment import CONTENT, Aligner, Literal, Reading
+from npcforge_core.matching.objections import objections
+from npcforge_core.matching.request import Candidate, Request
+from npcforge_core.matching.values import Filling, is_announced, text_value
+from npcforge_core.ndf.model import Intent
+from npcforge_core.text.language import Role
+from npcforge_core.text.shapes import WORD
+
+_WEAKEST = 0.25
+_CLEARLY_A_COUNTER_EXAMPLE = 0.6
+_OUTRANKED = 0.85
+
+
+class Fit(NamedTuple):
+    candidate: Candidate
+    precedence: tuple[Any, ...]
+    value_positions: frozenset[int]
+
+    @property
+    def is_complete(self) -> bool:
+        return not self.candidate.unexplained and not self.candidate.objections
+
+
+class TemplateMatcher:
+    name = "template"
+
+    def match(self, request: Request) -> list[Candidate]:
+        """Only fits of equal precedence keep their confidence, so only they can be a near-tie."""
+        fits = best_fits(request)
+        ceiling = fits[0].candidate.standing * _OUTRANKED if fits else 0.0
+        return [
+            fit.candidate
+            if fit.precedence == fits[0].precedence
+            else fit.candidate._replace(confidence=min(fit.candidate.confidence, ceiling))
+            for fit in fits
+        ]
+
+
+def best_fits(request: Request) -> list[Fit]:
+    """The best fit of each intent that has one, best first. Typos are considered only if they could help."""
+    if not request.dataset.patterns:
+        return []
+    fits = _fits(request, {})
+    if fits and fits[0].candidate.standing == 1:
+        return fits
+    corrections = {
+        position: words
+        for position, token in enumerate(request.tokens)
+        if not request.utterance.roles[position] and (words := request.dataset.vocabulary.corrections(token.key))
+    }
+    return sorted(_best_per_intent(fits + _fits(request, corrections)), key=_order) if corrections else fits
+
+
+def _fits(request: Request, corrections: Mapping[int, Sequence[str]]) -> list[Fit]:
+    aligner = Aligner(request, corrections)
+    fits = []
+    for number, source in request.dataset.patterns.possible(aligner.words):
+        intent = request.dataset.at(number)
+        if request.allows(intent) and (reading := aligner.best_reading(intent, source)):
+            fits += filter(None, [_fit(request, intent, source, reading, aligner.weights)])
+    return sorted(_best_per_intent(fits), key=_order)
+
+
+def _best_per_intent(fits: list[Fit]) -> list[Fit]:
+    return list({fit.candidate.intent: fit for fit in sorted(fits, key=_order, reverse=True)}.values())
+
+
+def _order(fit: Fit) -> tuple[Any, ...]:
+    return [-part for part in fit.precedence], fit.candidate.intent, fit.candidate.evidence
+
+
+def _precedence(candidate: Candidate, intent: Intent, reading: Reading) -> tuple[Any, ...]:
+    """Which fit wins: the one that explains most, then the most literal, the best typed, a follow-up, the user's own.
+
+    For "show disk usage", `show disk usage` beats `show {topic} usage`, which beats `show {text}`.
+    """
+    gain = reading.gain
+    return candidate.standing, gain.literal, gain.evident, bool(intent.parent), intent.overlay, len(intent.when)
+
+
+def _fit(request: Request, intent: Intent, source: str, reading: Reading, weights: Sequence[int]) -> Fit | None:
+    utterance, tokens = request.utterance, request.tokens
+    literals = [step for step in reading.steps if isinstance(step, Literal)]
+    fillings = [step for step in reading.steps if isinstance(step, Filling)]
+    in_values = frozenset(position for found in fillings for position in range(found.start, found.end))
+    used = in_values.union(literal.position for literal in literals)
+    left = [position for position, weight in enumerate(weights) if weight and position not in used]
+    typos = [literal for literal in literals if literal.word != tokens[literal.position].key]
+
+    # A slot that takes any word is only half a sign that the pattern was meant.
+    earned = max(reading.gain.literal + sum(CONTENT // (1 if each.basis == "evident" else 2) for each in fillings), 1)
+    misspelt = sum(CONTENT / 2 / len(typo.word) for typo in typos)
+
+    def confidence_without(excused: Collection[int]) -> float:
+        return round((earned - misspelt) / (earned + sum(weights[at] for at in left if at not in excused)), 4)
+
+    confidence = confidence_without(())
+    if confidence < _WEAKEST or (intent.counter_examples and _is_counter_example(request, intent, fillings)):
+        return None
+
+    # Free text that holds "except" may have swallowed a condition.
+    texts = {at for found in fillings if found.basis == "text" for at in range(found.start, found.end)}
+    doubtful = [position for position in texts if utterance.roles[position] & Role.QUALIFIERS.value]
+    values = {each.slot: text_value(utterance, *each[1:3]) if each.basis == "text" else each.value for each in fillings}
+    candidate = Candidate(
+        intent.id,
+        confidence,
+        status="template match",
+        slots={name: value for name, value in values.items() if value is not None},
+        guessed=[found.slot for found in fillings if found.basis != "evident"],
+        corrections={tokens[typo.position].text: typo.word for typo in typos},
+        unexplained=utterance.runs(left + doubtful),
+        objections=objections(request, intent, left, fillings, [typo.position for typo in typos], confidence_without),
+        yields=any(_has_known_words(request, found, weights) for found in fillings),
+        evidence=[f"pattern: {source}"],
+    )
+    return Fit(candidate, _precedence(candidate, intent, reading), in_values)
+
+
+def _is_counter_example(request: Request, intent: Intent, fillings: Sequence[Filling]) -> bool:
+    from npcforge_core.matching.resemblance import Resemblance
+
+    return Resemblance(request).contradicts(intent, fillings, floor=_CLEARLY_A_COUNTER_EXAMPLE)
+
+
+def _has_known_words(request: Request, found: Filling, weights: Sequence[int]) -> bool:
+    if found.basis not in ("bare", "text") or is_announced(request.utterance, found.start):
+        return False
+    vocabulary, shapes = request.dataset.vocabulary, request.utterance.shapes
+    positions = [at for at in range(found.start, found.end) if weights[at] == CONTENT] or range(found.start, found.end)
+    words = [request.tokens[at].key for at in positions[:16] if shapes[at] == WORD]
+    known = sum(vocabulary.knows(word) or bool(vocabulary.corrections(word)) for word in words)
+    return 2 * known >= len(positions)

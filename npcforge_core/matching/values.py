@@ -1,0 +1,92 @@
+"""Where a slot's value could be in a request, for both patterns and similarity."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from npcforge_core.matching.request import Referent, Request
+from npcforge_core.ndf.model import Intent
+from npcforge_core.text.language import Role
+from npcforge_core.text.slot_types import SlotType
+from npcforge_core.text.utterance import GRAMMAR, Utterance
+
+_KINDS_OF_PATH = {"file": "file", "filename": "file", "directory": "directory", "glob": "glob"}
+
+
+class Filling(NamedTuple):
+    slot: str
+    start: int
+    end: int
+    value: str | None
+    """None for a pronoun that has nothing to stand for."""
+    basis: Literal["evident", "bare", "text", "pronoun"]
+
+
+def typed_fillings(request: Request, intent: Intent, slot: str, type_name: str = "") -> Iterator[Filling]:
+    """Every value of the slot's type in the request, and every pronoun that could stand for one."""
+    utterance, kind = request.utterance, request.dataset.slot_type(intent.id, slot, type_name)
+    utterance.budget.spend(len(utterance.tokens))
+    for start in range(len(utterance.tokens)):
+        for end, value, evident in kind.find(utterance, start):
+            if evident or not (names_the_slot(request, intent, start, end) or _is_a_kind(utterance, start)):
+                yield Filling(slot, start, end, value, "evident" if evident else "bare")
+    if not kind.free:
+        type_name = type_name or next(iter(intent.slots[slot].types), "")
+        for start, end, roles in utterance.phrases:
+            if roles & Role.PRONOUNS.value:
+                meant = _referent(request, utterance.key(start, end), type_name, kind)
+                if meant is not None or intent.slots[slot].required:
+                    yield Filling(slot, start, end, meant, "pronoun")
+
+
+def names_the_slot(request: Request, intent: Intent, start: int, end: int) -> bool:
+    """In "delete the file", "file" says what is to be deleted and is not its name."""
+    utterance, keywords = request.utterance, request.dataset.wording(intent.id).keywords
+    content = [utterance.tokens[at].key for at in range(start, end) if not utterance.roles[at] & GRAMMAR]
+    return bool(content) and keywords.issuperset(content) and not is_announced(utterance, start)
+
+
+def is_announced(utterance: Utterance, start: int) -> bool:
+    return start > 0 and utterance.language.directions.get(utterance.tokens[start - 1].key) == "name"
+
+
+def _is_a_kind(utterance: Utterance, start: int) -> bool:
+    """ "a joke" is a kind of thing, and "create a build folder" names one only because a noun follows."""
+    is_last = start == len(utterance.tokens) - 1
+    return is_last and start > 0 and utterance.language.directions.get(utterance.tokens[start - 1].key) == "one"
+
+
+def text_limit(utterance: Utterance) -> int:
+    """Where free text has to end: it takes every word but a closing ", please"."""
+    for start, end, _ in utterance.longest(Role.FILLERS.value)[-1:]:
+        between = utterance.text[utterance.tokens[start - 1].end : utterance.tokens[start].start]
+        if end == len(utterance.tokens) and start and "," in between:
+            return start
+    return len(utterance.tokens)
+
+
+def text_value(utterance: Utterance, start: int, end: int) -> str:
+    """Dictated text keeps the full stop or exclamation mark that ends it, and the brackets around its words."""
+    tokens, text = utterance.tokens, utterance.text
+    first, last = tokens[start].start, tokens[end - 1].end
+    if text[first - 1 : first] == "(" and first:
+        first -= 1
+    following = text[last : tokens[end].start if end < len(tokens) else len(text)]
+    if end == len(tokens):
+        return text[first:last] + following.rstrip("?？,; \t\r\n")
+    return text[first:last] + following[: len(following) - len(following.lstrip(".!?)。！"))]
+
+
+def _referent(request: Request, pronoun: str, type_name: str, kind: SlotType) -> str | None:
+    allowed = request.utterance.language.pronouns[pronoun]
+
+    def fits(referent: Referent) -> bool:
+        kinds = {_KINDS_OF_PATH.get(name) for name in (referent.type, type_name)} - {None}
+        same_kind = len(kinds) < 2 and (referent.type != "glob" or type_name == "glob")
+        return referent.family == kind.family and same_kind and (not allowed or referent.type in allowed)
+
+    for referent in filter(fits, request.situation.referents):
+        # A family is wider than a type: 70000 is a number, but no port.
+        again = Utterance(referent.value, request.utterance.language, request.utterance.budget)
+        if referent.type == type_name or kind.shell != "text" or (again.tokens and any(kind.find(again, 0))):
+            return referent.value
+    return None

@@ -1,0 +1,50 @@
+"""Reading the three shapes in which authors write a tool call."""
+
+import json
+import re
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+from npcforge_core.text.markup import TAG
+
+TERMINAL = "run_in_terminal"
+BARE = "\0"
+"""Marks a tag that stood outside any string in JSON text, as in `{"sides": <||n||>}`."""
+
+_STRING_OR_TAG = rf'("(?:[^"\\]|\\.)*")|{TAG.pattern}'
+
+
+def call_part(tool: Mapping[str, Any]) -> Mapping[str, Any]:
+    """The object that holds the name and the arguments."""
+    part: Mapping[str, Any] = tool.get("function", tool)
+    return part
+
+
+def name_of(tool: Mapping[str, Any]) -> str:
+    return call_part(tool).get("name") or TERMINAL
+
+
+def arguments_of(tool: Mapping[str, Any]) -> Mapping[str, Any] | None:
+    """The arguments as an object, or None if they are text that is not a JSON object."""
+    arguments = call_part(tool).get("arguments", {})
+    if isinstance(arguments, str):
+        quoted = re.sub(_STRING_OR_TAG, lambda found: found[1] or json.dumps(BARE + found[0]), arguments)
+        try:
+            arguments = json.loads(quoted or "{}", strict=False)
+        except (ValueError, RecursionError):
+            return None
+    return arguments if isinstance(arguments, dict) else None
+
+
+def command_of(name: str, arguments: Mapping[str, Any] | None, enabled: Collection[str]) -> str | None:
+    """The shell command in a call. NDF 0.0 ignores tools' names, so it counts unless another tool claims the name."""
+    command = (arguments or {}).get("command")
+    return command if isinstance(command, str) and (name == TERMINAL or name not in enabled) else None
+
+
+def strings_in(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Mapping | list | tuple):
+        for part in value.values() if isinstance(value, Mapping) else value:
+            yield from strings_in(part)

@@ -1,0 +1,153 @@
+"""Turning checked JSON objects into intents."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from npcforge_core.errors import did_you_mean
+from npcforge_core.ndf.definitions import as_list
+from npcforge_core.ndf.diagnostics import Place, Report
+from npcforge_core.ndf.documents import Entry
+from npcforge_core.ndf.model import Definitions, Intent
+from npcforge_core.ndf.pattern_checks import PatternChecker
+from npcforge_core.ndf.schema import Checker, load_schema
+from npcforge_core.ndf.slots import read_slots
+from npcforge_core.ndf.structure import CONNECTOR_RULE, path_as_pattern
+from npcforge_core.text.markup import tag_name
+from npcforge_core.text.tokens import fold
+
+
+class Draft(NamedTuple):
+    """An intent as its own entry gives it: it may lack its id, and its risk is only what the author declared."""
+
+    intent: Intent
+    place: Place
+    declares_risk: bool
+    follow_ups: list["Draft"]
+
+
+class IntentReader:
+    def __init__(self, definitions: Definitions, report: Report) -> None:
+        self.tags: dict[str, tuple[list[str], Place]] = {}
+        """The custom tags met so far. The last of one name wins."""
+        self._definitions = definitions
+        self._report = report
+        self._checker = Checker("intent", report)
+        self._patterns = PatternChecker(definitions.rules, report)
+        self._keys = load_schema("intent")["properties"]
+        self._misspellings: dict[str, str] = {}
+
+    def read(self, entry: Entry, *, overlay: bool) -> Draft | None:
+        """Return None for an object that only defines tags."""
+        fields = self._checker.sound_part(entry)
+        # Warnings about what an entry lacks would mislead when the key is there but faulty.
+        whole = isinstance(entry.value, dict) and len(fields) == sum(part is not None for part in entry.value.values())
+        return self._draft(fields, entry.place, overlay, whole)
+
+    def _draft(self, fields: Mapping[str, Any], place: Place, overlay: bool, whole: bool) -> Draft | None:
+        misspelt = self._collect_tags(fields, place)
+        examples = as_list(fields.get("input", ()))
+        patterns = list(self._read_patterns(fields, place))
+        replies = as_list(fields.get("output", ())) or as_list(fields.get("message", ()))
+        if whole and not misspelt:
+            self._warn_of_gaps(fields, place, reachable=bool(examples or patterns), replies=bool(replies))
+        if not examples and not patterns and whole:
+            return None
+
+        context = fields.get("context")
+        intent = Intent(
+            id=str(fields.get("id", "")),
+            description=fields.get("description", ""),
+            category=fields.get("category", ""),
+            examples=examples,
+            patterns=patterns,
+            counter_examples=as_list(fields.get("counter_examples", ())),
+            slots=read_slots(fields, patterns, place, self._definitions, self._report),
+            replies=replies,
+            thinking=as_list(fields.get("thinking", ())),
+            tools=fields.get("tools"),
+            permission="ask" if fields.get("permission", "ask") == "ask" else "yolo",
+            risk=fields.get("risk", "read"),
+            when=fields.get("when", {}),
+            assignments=fields.get("set", {}),
+            context="keep" if context is None else "open" if context else "close",
+            overlay=overlay,
+        )
+        follow_ups = (self._draft(each, place.at("context", n), overlay, True) for n, each in enumerate(context or ()))
+        return Draft(intent, place, "risk" in fields, list(filter(None, follow_ups)))
+
+    def _read_patterns(self, fields: Mapping[str, Any], place: Place) -> Iterator[str]:
+        for number, pattern in enumerate(as_list(fields.get("patterns", ()))):
+            if self._patterns.check(pattern, place.at("patterns", number)):
+                yield pattern
+        for number, path in enumerate(fields.get("structure", ())):
+            pattern = path_as_pattern(path, place.at("structure", number), self._definitions, self._report)
+            if pattern and self._patterns.check(pattern, place.at("structure", number)):
+                yield pattern
+
+    def _collect_tags(self, fields: Mapping[str, Any], place: Place) -> bool:
+        """Keep the keys that are not the format's own, and return whether one looks like a misspelling."""
+        misspelt = False
+        for key in (key for key in fields if key not in self._keys and key != "$schema"):
+            options = fields[key] if isinstance(fields[key], list) else [fields[key]]
+            self.tags[tag_name(key)] = (
+                [str(each) for each in options if isinstance(each, str | int | float)],
+                place.at(key),
+            )
+            if key not in self._misspellings:
+                self._misspellings[key] = did_you_mean(key.lower(), self._keys, cutoff=0.8)
+            if hint := self._misspellings[key]:
+                self._report.warn(
+                    place.at(key), f'"{key}" is not a key of an intent, so it defines a tag.', hint.strip()
+                )
+                misspelt = True
+        return misspelt
+
+    def _warn_of_gaps(self, fields: Mapping[str, Any], place: Place, *, reachable: bool, replies: bool) -> None:
+        acts = bool(fields.get("tools"))
+        if not reachable and (replies or acts) and not fields.get("patterns"):
+            self._report.warn(place, "No message can reach this entry.", 'Add "input" or "patterns".')
+        if reachable and not replies and not acts:
+            self._report.warn(place, "This intent has no reply and no tool.", 'Add "output".')
+        if fields.get("output") and fields.get("message") and fields["output"] != fields["message"]:
+            self._report.warn(place.at("message"), 'There is also an "output", which is used.', "Remove one.")
+
+
+def name_drafts(drafts: list[Draft], report: Report) -> list[Draft]:
+    """Give every intent an id of its own, and list follow-ups after the intent that opens them."""
+    replaced = {draft.intent.id for draft in drafts if draft.intent.overlay and draft.intent.id}
+    drafts = [draft for draft in drafts if draft.intent.overlay or draft.intent.id not in replaced]
+    declared = {draft.intent.id for draft in _with_follow_ups(drafts)}
+    named: dict[str, Draft] = {}
+    repeats: dict[str, int] = {}
+
+    def name(draft: Draft, parent: str) -> None:
+        own = draft.intent.id
+        chosen = stem = own or "/".join(filter(None, [parent, _slug(draft.intent)]))
+        while chosen in named or (chosen != own and chosen in declared):
+            repeats[stem] = repeats.get(stem, 1) + 1
+            chosen = f"{stem}-{repeats[stem]}"
+        if own and chosen != own:
+            problem = f'The id "{own}" is taken by {named[own].place}, so this intent is "{chosen}".'
+            report.warn(draft.place.at("id"), problem, "Give it an id of its own.")
+        named[chosen] = draft._replace(intent=draft.intent._replace(id=chosen, parent=parent))
+        for follow_up in draft.follow_ups:
+            name(follow_up, chosen)
+
+    for draft in drafts:
+        name(draft, "")
+    return list(named.values())
+
+
+def _with_follow_ups(drafts: list[Draft]) -> Iterator[Draft]:
+    for draft in drafts:
+        yield draft
+        yield from _with_follow_ups(draft.follow_ups)
+
+
+def _slug(intent: Intent) -> str:
+    first = next(iter([*intent.examples, *intent.patterns]), "")
+    words = re.findall(
+        r"\w+", fold(first if intent.examples else re.sub(rf"<{CONNECTOR_RULE}>|vocab_|:\w+", "", first))
+    )
+    return "-".join(words[:8])[:64] or "intent"

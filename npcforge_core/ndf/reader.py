@@ -1,0 +1,63 @@
+"""Reading a whole NPC, or its knowledge packs."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from npcforge_core.ndf.config import read_config
+from npcforge_core.ndf.definitions import read_definitions
+from npcforge_core.ndf.diagnostics import Place, Report
+from npcforge_core.ndf.documents import read_entries
+from npcforge_core.ndf.duplicates import without_duplicates
+from npcforge_core.ndf.folders import Folder
+from npcforge_core.ndf.intents import Draft, IntentReader, name_drafts
+from npcforge_core.ndf.model import Config, Definitions, Intent
+from npcforge_core.ndf.tag_checks import check_texts, sound_tags
+from npcforge_core.ndf.tool_checks import ToolChecker
+
+Progress = Callable[[str], None]
+
+
+class Source(NamedTuple):
+    config: Config
+    definitions: Definitions
+    intents: list[Intent]
+    entries: int
+    """How many top-level objects the files hold."""
+
+
+def read_npc(folders: Sequence[Folder], report: Report, progress: Progress = lambda step: None) -> Source:
+    """Read as much as can be read. The result is fit to use only if `report` has no error."""
+    config = read_config([folder.config for folder in folders if folder.config], report)
+    for stray in (stray for folder in folders for stray in folder.strays):
+        report.warn(Place(stray), "This file is not loaded.", f"Name it dataset_{stray.name} if it holds intents.")
+    return read_intents(folders, config, read_definitions(folders, config.lang, report), report, progress)
+
+
+def read_intents(
+    folders: Sequence[Folder], config: Config, definitions: Definitions, report: Report, progress: Progress
+) -> Source:
+    reader = IntentReader(definitions, report)
+    drafts: list[Draft] = []
+    entries = 0
+    for folder in folders:
+        for file in folder.intents:
+            for entry in read_entries(file, report):
+                if entries % 1000 == 0:
+                    progress(f"reading {file.name}: {entries:,} entries so far")
+                entries += 1
+                drafts += filter(None, [reader.read(entry, overlay=folder.is_overlay)])
+
+    tags = {**definitions.tags, **{name: options for name, (options, _) in reader.tags.items() if options}}
+    sound = sound_tags(tags, {name: place for name, (_, place) in reader.tags.items()}, report)
+    definitions = definitions._replace(tags={name: tags[name] if name in sound else [] for name in tags})
+
+    drafts = without_duplicates(name_drafts(drafts, report), report)
+    variables = {name for draft in drafts for name in draft.intent.assignments}
+    tools = ToolChecker(config, definitions, variables, report)
+    intents = []
+    for number, draft in enumerate(drafts):
+        if number % 1000 == 0:
+            progress(f"checking {number:,} of {len(drafts):,} intents")
+        if check_texts(draft, tags, variables, report):
+            intents.append(draft.intent._replace(risk=tools.risk(draft)))
+    return Source(config, definitions, intents, entries)

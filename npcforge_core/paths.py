@@ -1,0 +1,36 @@
+"""Where the user's files are kept."""
+
+import os
+from pathlib import Path
+from typing import Literal
+
+
+def _home(kind: Literal["data", "cache", "state"]) -> Path:
+    if home := os.environ.get("NPCFORGE_HOME"):
+        root = Path(home).expanduser().absolute()
+        return root if kind == "data" else root / kind
+
+    import platformdirs
+
+    return Path(getattr(platformdirs.PlatformDirs("npc-forge", appauthor=False), f"user_{kind}_dir"))
+
+
+def npc_folders() -> list[Path]:
+    """The folders that hold NPC folders, in order of precedence."""
+    folders = [_home("data") / "npcs"]
+    if not os.environ.get("NPCFORGE_HOME"):
+        # The original NPC-Forge uses this one on every platform, whatever XDG_DATA_HOME says.
+        folders.append(Path("~/.local/share/npc-forge/npcs").expanduser())
+    return list(dict.fromkeys(folders))
+
+
+def overlay_folder(npc: str) -> Path:
+    return _home("data") / "overlays" / npc
+
+
+def cache_folder() -> Path:
+    return _home("cache")
+
+
+def sessions_folder(npc: str) -> Path:
+    return _home("state") / "sessions" / npc

@@ -1,0 +1,34 @@
+"""Conversations that are kept on disk from one run of a program to the next."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from npcforge_core.atomic import write_atomically
+from npcforge_core.dialogue.state import State
+from npcforge_core.errors import StateError
+from npcforge_core.paths import sessions_folder
+
+
+class SessionFile:
+    """Holds one state, which carries its own format version."""
+
+    def __init__(self, npc: str, name: str) -> None:
+        if not re.fullmatch(r"\w[\w.@-]{0,99}", name, re.ASCII):
+            raise StateError(f'"{name}" cannot name a session. Use up to 100 letters, digits, dots and dashes.')
+        self._path = sessions_folder(npc) / f"{name}.json"
+
+    def read(self) -> Mapping[str, Any] | None:
+        try:
+            return State.from_json(json.loads(self._path.read_bytes())).to_json()
+        except FileNotFoundError:
+            return None
+        except (OSError, ValueError, StateError) as error:
+            raise StateError(f"{self._path} cannot be read: {error} Delete it to start afresh.") from error
+
+    def write(self, state: Mapping[str, Any]) -> None:
+        try:
+            write_atomically(self._path, json.dumps(state).encode(), mode=0o600)
+        except OSError as error:
+            raise StateError(f"{self._path} cannot be written: {error.strerror}.") from error

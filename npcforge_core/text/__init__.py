@@ -1,0 +1,1 @@
+"""Words, spans, language data, patterns and slot types. Nothing here knows of intents."""

@@ -1,0 +1,86 @@
+"""Authors' text: `<||tag||>`, and `<||if name||>…<||else||>…<||/if||>`."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple, TypeAlias
+
+from npcforge_core.limits import NESTING
+
+TAG = re.compile(r"<\|\|([^<>|]*)\|\|>")
+_CONDITION = re.compile(r"if\s+(not\s+)?([^\s=]+)(?:\s*=\s*(.+))?")
+
+
+class Tag(NamedTuple):
+    name: str
+    format: str = ""
+
+
+class Condition(NamedTuple):
+    name: str
+    equals: str | None
+
+
+class Branch(NamedTuple):
+    condition: Condition
+    then: list["Markup"]
+    otherwise: list["Markup"]
+
+
+Markup: TypeAlias = str | Tag | Branch
+
+
+class MarkupError(ValueError):
+    """An `if` and its `/if` do not pair up."""
+
+
+def tag_name(key: str) -> str:
+    """NDF 0.0 writes the names of types, synonym lists and slots as tags. Both spellings are accepted."""
+    return key.strip().removeprefix("<||").removesuffix("||>").strip()
+
+
+@lru_cache(maxsize=1024)
+def parse_markup(source: str) -> Sequence[Markup]:
+    root: list[Markup] = []
+    open_branches: list[tuple[list[Markup], list[Markup]]] = []  # where `else` goes on, and where `/if` does
+    current = root
+    for position, piece in enumerate(TAG.split(source)):
+        word = piece.strip()
+        if position % 2 == 0:
+            current += [piece] if piece else []
+        elif found := _CONDITION.fullmatch(word):
+            first: list[Markup] = []
+            second: list[Markup] = []
+            current.append(Branch(Condition(found[2], found[3]), *((second, first) if found[1] else (first, second))))
+            open_branches.append((second, current))
+            current = first
+            if len(open_branches) > NESTING:
+                raise MarkupError(f"<||if||> is nested past the limit of {NESTING}")
+        elif word == "else" and open_branches:
+            current = open_branches[-1][0]
+        elif word == "/if":
+            if not open_branches:
+                raise MarkupError("<||/if||> closes no <||if name||>")
+            current = open_branches.pop()[1]
+        else:
+            name, _, format_name = word.partition(":")
+            current.append(Tag(name, format_name))
+    if open_branches:
+        raise MarkupError("an <||if name||> is not closed by <||/if||>")
+    return root
+
+
+def chosen(markup: Sequence[Markup], holds: Callable[[Condition], bool]) -> Iterator[str | Tag]:
+    """Yield the text and tags that are left once each condition is decided."""
+    for node in markup:
+        if isinstance(node, Branch):
+            yield from chosen(node.then if holds(node.condition) else node.otherwise, holds)
+        else:
+            yield node
+
+
+def every_node(markup: Sequence[Markup]) -> Iterator[Markup]:
+    for node in markup:
+        yield node
+        if isinstance(node, Branch):
+            yield from every_node(node.then + node.otherwise)

@@ -1,0 +1,169 @@
+"""The kinds of value that a slot can take, built in or defined by an author."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, Literal, NamedTuple
+
+from npcforge_core.text.quantities import amounts_at, numbers_at
+from npcforge_core.text.shapes import WORD, shape_of
+from npcforge_core.text.tokens import Token, phrase_key
+from npcforge_core.text.utterance import NEVER_A_VALUE, Utterance
+
+
+class Found(NamedTuple):
+    """A value that begins at some token."""
+
+    end: int
+    value: str
+    evident: bool
+    """Whether its looks show that it is a value of this type, as "a.txt" does and "docker" does not."""
+
+
+Finder = Callable[[Utterance, int], Iterable[Found]]
+
+
+class SlotType(NamedTuple):
+    find: Finder
+    family: str
+    """Types of one family can stand in for each other, in an example or behind a pronoun."""
+    shell: Literal["text", "path", "glob"] = "text"
+    inert: bool = False
+    """Whether no value of this type can be code."""
+    free: bool = False
+    """Whether it also takes any run of words."""
+
+
+def _one_token(evident: str, possible: str = "", valid: Callable[[str], object] = bool) -> Finder:
+    """Take a token by its shape. A quoted token is `valid` or not like any other."""
+    evident_shapes = evident.split()
+    shapes = evident_shapes + possible.split()
+
+    def find(utterance: Utterance, start: int) -> Iterator[Found]:
+        token, shape = utterance.tokens[start], utterance.shapes[start]
+        if token.quoted and "quoted" not in shapes:
+            shape = shape_of(Token(token.text, token.key, token.start, token.end))
+        if shape in shapes and valid(token.text) and (shape != WORD or _could_be_value(utterance, start)):
+            yield Found(start + 1, token.text, token.quoted or shape in evident_shapes)
+
+    return find
+
+
+def _could_be_value(utterance: Utterance, position: int) -> bool:
+    """A word such as "the" or "please" is a value only when it is announced: "a file called please"."""
+    if not utterance.roles[position] & NEVER_A_VALUE:
+        return True
+    announced = position > 0 and utterance.language.directions.get(utterance.tokens[position - 1].key) == "name"
+    return announced and position == len(utterance.tokens) - 1
+
+
+def _number(valid: Callable[[str], object] = bool) -> Finder:
+    return lambda utterance, start: (Found(*found, True) for found in numbers_at(utterance, start) if valid(found[1]))
+
+
+def _size(utterance: Utterance, start: int) -> Iterator[Found]:
+    for end, size in amounts_at(utterance, start, utterance.language.size_units):
+        yield Found(end, size.partition(".")[0], True)
+
+
+def _duration(utterance: Utterance, start: int) -> Iterator[Found]:
+    return (Found(*found, True) for found in amounts_at(utterance, start, utterance.language.time_units))
+
+
+def _letter(utterance: Utterance, start: int) -> Iterator[Found]:
+    if len(text := utterance.tokens[start].text) == 1 and text.isalpha():
+        yield Found(start + 1, text, utterance.tokens[start].quoted)
+
+
+def _is_ip(text: str) -> bool:
+    import ipaddress
+
+    try:
+        return ipaddress.ip_address(text) is not None
+    except ValueError:
+        return False
+
+
+def _is_host(text: str) -> bool:
+    return _is_ip(text) if ":" in text else re.fullmatch(r"\w[\w.-]{0,252}", text) is not None
+
+
+def _is_address(text: str) -> bool:
+    return re.match(r"\w[\w+.-]*://|\w[\w-]*\.\w", text) is not None
+
+
+def _is_port(digits: str) -> bool:
+    return digits.isdigit() and len(digits) <= 5 and int(digits) <= 65535
+
+
+_ANY_SHAPE = f"{WORD} number quantity email ip host option glob path"
+_PATH = SlotType(_one_token("path quoted", _ANY_SHAPE), "path", "path")
+_QUOTED = SlotType(_one_token("quoted", valid=lambda text: True), "text")
+_IP = SlotType(_one_token("ip", valid=_is_ip), "host", inert=True)
+
+BUILT_IN: Mapping[str, SlotType] = {
+    "text": _QUOTED._replace(free=True),
+    "quoted": _QUOTED,
+    "word": SlotType(_one_token("quoted", f"{WORD} number quantity email ip host path"), "word"),
+    "letter": SlotType(_letter, "word"),
+    "path": _PATH,
+    "file": _PATH,
+    "directory": _PATH,
+    "glob": SlotType(_one_token("glob path quoted", _ANY_SHAPE), "path", "glob"),
+    "number": SlotType(_number(), "number", inert=True),
+    "integer": SlotType(_number(str.isdigit), "number", inert=True),
+    "port": SlotType(_number(_is_port), "number", inert=True),
+    "size": SlotType(_size, "size", inert=True),
+    "duration": SlotType(_duration, "duration", inert=True),
+    "url": SlotType(_one_token("url host", "path ip", _is_address), "url"),
+    "host": SlotType(_one_token("host ip", f"{WORD} path", _is_host), "host"),
+    "ip": _IP,
+    "email": SlotType(_one_token("email"), "email"),
+    # The names that NDF 0.0 datasets use.
+    "string": _QUOTED._replace(free=True),
+    "filename": _PATH,
+    "filesize": SlotType(_one_token("quantity number"), "size"),
+    "ip_address": _IP,
+}
+
+
+def regex_type(name: str, source: str) -> SlotType:
+    """As in NDF 0.0: a case-insensitive search in one token, which is then taken whole."""
+    from npcforge_core.text.bounded_regex import BoundedRegex
+
+    regex = BoundedRegex(source)
+    namesake = BUILT_IN.get(name, SlotType(lambda *_: (), name))
+
+    def find(utterance: Utterance, start: int) -> Iterator[Found]:
+        token = utterance.tokens[start]
+        # Quotes say "this is the name", whatever the regex thinks of spaces.
+        is_quoted_path = token.quoted and token.text and namesake.shell != "text"
+        could_fit = name == "letter" or _could_be_value(utterance, start)
+        if is_quoted_path or (could_fit and regex.search(token.text, utterance.budget)):
+            yield Found(start + 1, token.text, utterance.shapes[start] != WORD or not token.key.isalpha())
+
+    return SlotType(find, namesake.family, namesake.shell, inert=regex.admits_only_numbers())
+
+
+def listed_type(name: str, values: Mapping[str, str], otherwise: SlotType | None = None) -> SlotType:
+    """Take the listed phrases, each standing for its value, and whatever `otherwise` takes."""
+    by_key = {phrase_key(phrase): value for phrase, value in values.items()}
+    longest = max((key.count(" ") + 1 for key in by_key), default=0)
+
+    def find(utterance: Utterance, start: int) -> Iterator[Found]:
+        ends = range(start + 1, min(start + longest, len(utterance.tokens)) + 1)
+        listed = {end: by_key[key] for end in ends if (key := utterance.key(start, end)) in by_key}
+        if otherwise and utterance.tokens[start].quoted:
+            listed = {}  # quotes ask for the text itself
+        yield from (Found(end, value, True) for end, value in listed.items())
+        if otherwise:
+            yield from (found for found in otherwise.find(utterance, start) if found.end not in listed)
+
+    return otherwise._replace(find=find) if otherwise else SlotType(find, name, inert=True)
+
+
+def named_type(name: str, authored: Mapping[str, Any]) -> SlotType:
+    """The author's definition wins over a built-in one, but free text is the same for everyone."""
+    definition = authored.get(name)
+    if definition is None or name == "string":
+        return BUILT_IN[name]
+    return regex_type(name, definition) if isinstance(definition, str) else listed_type(name, definition)

@@ -1,0 +1,89 @@
+"""One request, read once for every matcher."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from npcforge_core.limits import Budget
+from npcforge_core.text.language import Language, Role
+from npcforge_core.text.shapes import shape_of
+from npcforge_core.text.tokens import Token, tokenize
+
+# Plain integers, because arithmetic on an enum costs a microsecond a token.
+IGNORABLE = int(Role.FILLERS | Role.NOISE)
+SKIPPABLE = IGNORABLE | int(Role.STOP_WORDS)
+GRAMMAR = SKIPPABLE | int(Role.FUNCTION_WORDS)
+NEGATING = int(Role.NEGATIONS | Role.PROHIBITIONS)
+RESTRICTING = NEGATING | int(Role.QUALIFIERS)
+NEVER_A_VALUE = RESTRICTING | int(
+    Role.STOP_WORDS | Role.FILLERS | Role.FUNCTION_WORDS | Role.VAGUE_WORDS | Role.PRONOUNS
+)
+
+
+class Phrase(NamedTuple):
+    """A run of tokens that one of the language's word lists holds."""
+
+    start: int
+    end: int
+    roles: int
+
+
+class Utterance:
+    def __init__(self, text: str, language: Language, budget: Budget | None = None) -> None:
+        self.text = text
+        self.language = language
+        self.budget = budget or Budget()
+        self.tokens: list[Token] = tokenize(text)
+        self.phrases = list(self._find_phrases())
+        self.roles = [0] * len(self.tokens)
+        """For each token, the roles of the phrases that it is part of."""
+        for start, end, roles in self.phrases:
+            for position in range(start, end):
+                self.roles[position] |= roles
+
+    @cached_property
+    def shapes(self) -> list[str]:
+        return [shape_of(token) for token in self.tokens]
+
+    def key(self, start: int = 0, end: int | None = None) -> str:
+        return " ".join([token.key for token in self.tokens[start:end]])
+
+    def source(self, start: int, end: int) -> str:
+        """The tokens from `start` up to `end`, as they were typed."""
+        return self.text[self.tokens[start].start : self.tokens[end - 1].end]
+
+    def without(self, roles: int) -> list[int]:
+        """The positions of the tokens that have none of `roles`."""
+        return [position for position, own in enumerate(self.roles) if not own & roles]
+
+    def longest(self, roles: int) -> list[Phrase]:
+        """The phrases with any of `roles`, without those inside a longer one: "thanks a lot" is one."""
+        found: list[Phrase] = []
+        for phrase in self.phrases:
+            if phrase.roles & roles:
+                if found and found[-1].start == phrase.start:
+                    found.pop()
+                if not found or found[-1].end <= phrase.start:
+                    found.append(phrase)
+        return found
+
+    def runs(self, positions: Iterable[int]) -> tuple[str, ...]:
+        """The tokens at `positions`, with neighbours joined into one phrase."""
+        spans: list[list[int]] = []
+        for position in sorted(positions):
+            if spans and spans[-1][1] == position:
+                spans[-1][1] += 1
+            else:
+                spans.append([position, position + 1])
+        return tuple(self.source(start, end) for start, end in spans)
+
+    def _find_phrases(self) -> Iterator[Phrase]:
+        listed, tokens = self.language.roles, self.tokens
+        for start, token in enumerate(tokens):
+            key, end = token.key, start + 1
+            while not tokens[end - 1].quoted and (roles := listed.get(key)) is not None:
+                if roles:
+                    yield Phrase(start, end, roles)
+                if end == len(tokens):
+                    break
+                key, end = f"{key} {tokens[end].key}", end + 1
