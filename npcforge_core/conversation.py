@@ -47,7 +47,7 @@ class Conversation:
         self._npc = npc
         self._environment = environment
         self._session = None if session is None else SessionFile(npc.name, session)
-        self._state = self._before = State.from_json(state or (self._session and self._session.read()))
+        self._state = self._before = State.from_json(state or (self._session.read() if self._session else None))
         self._history: deque[tuple[str, Reply]] = deque(maxlen=_REMEMBERED_TURNS)
         self._proposal: Reply | None = None
 

@@ -9,8 +9,8 @@ from npcforge_core.errors import PluginError
 from npcforge_core.index.cache import cached_store, fingerprint
 from npcforge_core.index.dataset import Dataset
 from npcforge_core.index.store import Store
-from npcforge_core.ndf.model import Intent
 from npcforge_core.ndf.diagnostics import Diagnostic, Place, Report
+from npcforge_core.ndf.model import Intent
 from npcforge_core.npc import Npc
 from npcforge_core.plugins import KINDS, Plugins
 from npcforge_core.registry import Location, locate
@@ -38,7 +38,8 @@ def load_variant(npc: Npc, intents: Sequence[Intent]) -> Npc:
     from npcforge_core.index.build import compile_source
     from npcforge_core.ndf.reader import Source
 
-    assert isinstance(own := npc.intents, Dataset)
+    own = npc.intents
+    assert isinstance(own, Dataset)
     content = compile_source(Source(own.config, own.definitions, list(intents), own.entries), "", lambda step: None)
     return _assemble(Location(npc.name, npc.folders[0]), [Dataset(Store(content))], ())
 

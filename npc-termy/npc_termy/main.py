@@ -86,7 +86,7 @@ def _converse(conversation: Conversation, request: str, keyboard: Keyboard | Non
         if reply.intent is None and reply.status == "context match":  # the user cancelled
             return NOT_RUN
 
-    outcome = conversation.run(confirm=keyboard and partial(_confirm, keyboard), assume_yes=yes)
+    outcome = conversation.run(confirm=partial(_confirm, keyboard) if keyboard else None, assume_yes=yes)
     if outcome.status == "not permitted":
         screen.note("Not run." if keyboard else f"Not run: {_why_not_run(reply)}")
         return NOT_RUN

@@ -1,6 +1,6 @@
 """One turn: split the message, understand each piece in the state that the last one left, and reply."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from npcforge_core.dialogue.answers import answer, combine, offers, phrase, refuse
@@ -14,14 +14,17 @@ from npcforge_core.errors import LimitError
 from npcforge_core.limits import MESSAGE_CHARACTERS, MESSAGE_PIECES, Budget
 from npcforge_core.matching.request import Situation
 from npcforge_core.text.splitting import split_requests, split_sentences
-from npcforge_core.text.utterance import IGNORABLE, Utterance
+from npcforge_core.text.tokens import words_of
+from npcforge_core.text.utterance import GRAMMAR, IGNORABLE, Utterance
+
+_Splitter = Callable[[str], list[str]]
 
 
 class Step(NamedTuple):
     """One piece of a message, answered."""
 
     piece: str
-    """Its number in the message, such as "2" or "2.1" for the first sentence of the second request."""
+    """Its number in the message, such as "1.2.1" for the first sentence of the second request."""
     text: str
     situation: Situation
     verdict: Verdict
@@ -95,41 +98,49 @@ class Turn:
 
     def _read_message(self, message: str, state: State) -> list[Step]:
         """Return the steps up to the first that is not answered."""
-        requests = split_requests(message)
-        if sum(len(split_sentences(request)) for request in requests) > MESSAGE_PIECES:
+        if sum(len(split_sentences(request)) for request in split_requests(message)) > MESSAGE_PIECES:
             raise LimitError(f"The message is past the limit of {MESSAGE_PIECES} requests.")
-        if not requests or self._is_an_input(message, state):
-            return [self._read_piece("1", message, state)]
-        steps: list[Step] = []
-        for number, request in self._without_noise(requests):
-            steps += self._read_request(str(number), request, steps[-1].state if steps else state)
-            if not steps[-1].is_answered:
-                break
-        return steps
+        return self._read("1", message, state, (split_requests, split_sentences))
 
-    def _read_request(self, piece: str, request: str, state: State) -> list[Step]:
-        """Sentences are requests of their own if each is understood at least as well as all of them together."""
-        sentences = split_sentences(request)
-        if len(sentences) < 2 or piece in self._settled or self._is_an_input(request, state):
-            return [self._read_piece(piece, request, state)]
+    def _read(self, piece: str, text: str, state: State, splitters: Sequence[_Splitter]) -> list[Step]:
+        """Read `text` as several requests, unless it is better understood as one."""
+        if not splitters or piece in self._settled:
+            return [self._read_piece(piece, text, state)]
+        split, *finer = splitters
+        parts = split(text)
+        if len(parts) < 2:
+            return self._read(piece, parts[0] if parts else text, state, finer)
+        if self._is_an_input(text, parts, split, state):
+            return [self._read_piece(piece, text, state)]
+
         steps: list[Step] = []
-        for number, sentence in self._without_noise(sentences):
-            steps.append(self._read_piece(f"{piece}.{number}", sentence, steps[-1].state if steps else state))
+        for number, part in self._without_noise(parts):
+            steps += self._read(f"{piece}.{number}", part, steps[-1].state if steps else state, finer)
             if not steps[-1].is_answered:
                 break
+        if all(step.reply.confidence == 1 for step in steps):
+            return steps
+        whole = self._read_piece(piece, text, state)
+        return [whole] if self._is_one_request(whole, steps, parts, is_plainly_split=bool(finer)) else steps
+
+    def _is_one_request(self, whole: Step, steps: Sequence[Step], parts: Sequence[str], is_plainly_split: bool) -> bool:
+        """ "My card is late! What do I do?" is one. A part that is not understood is never waved through."""
+        reply = whole.reply
+        if reply.reason or any(step.reply.reason == "blocked" for step in steps):
+            return False
+        if reply.calls or reply.missing:
+            if is_plainly_split or reply.unexplained:
+                return False
+        elif not reply.slots and any(map(self._is_foreign, parts)):
+            return False
+        repeats_itself = not reply.calls and len(steps) > 1 and len({step.reply.intent for step in steps}) == 1
         weakest = min(step.reply.confidence for step in steps)
-        if weakest == 1:
-            return steps
-        whole = self._read_piece(piece, request, state)
-        # A sentence that is not understood must not be waved through beside a command.
-        if whole.reply.reason or (whole.reply.calls and whole.reply.unexplained):
-            return steps
-        repeats = len(steps) > 1 and not whole.reply.calls and len({step.reply.intent for step in steps}) == 1
-        return (
-            steps
-            if weakest >= min(whole.reply.confidence, self._mind.config.sure_threshold) and not repeats
-            else [whole]
-        )
+        return repeats_itself or weakest < min(reply.confidence, self._mind.config.sure_threshold)
+
+    def _is_foreign(self, text: str) -> bool:
+        utterance, vocabulary = self.utterance(text), self._mind.layers[0].vocabulary
+        words = [word for position in utterance.without(GRAMMAR) for word in words_of(utterance.tokens[position].key)]
+        return len(words) > 0 and not any(word in utterance.language.roles or vocabulary.senses(word) for word in words)
 
     def _read_piece(self, piece: str, text: str, state: State) -> Step:
         situation = self.situation(state)
@@ -144,13 +155,12 @@ class Turn:
             )
         return Step(piece, text, situation, verdict, refuse(self._mind, verdict, state, self._environment), state)
 
-    def _is_an_input(self, text: str, state: State) -> bool:
+    def _is_an_input(self, text: str, parts: Sequence[str], split: _Splitter, state: State) -> bool:
         """An author's input may itself hold a line break or a question mark."""
         key, dataset = self.utterance(text).key(), self._mind.layers[0]
-        intents = (intent for parent in {state.context, ""} for intent in dataset.with_input(parent, key))
-        # Keys have no punctuation, so "list; files" would pass for the input "list files".
-        shape = len(split_requests(text))
-        return any(shape in (1, len(split_requests(example))) for intent in intents for example in intent.examples)
+        intents = (intent for parent in (state.context, "") for intent in dataset.with_input(parent, key))
+        # Keys have no punctuation, so by its key alone "list; files" would pass for the input "list files".
+        return any(len(split(example)) == len(parts) for intent in intents for example in intent.examples)
 
     def _without_noise(self, pieces: Sequence[str]) -> list[tuple[int, str]]:
         """Number the pieces, and drop those such as "wow" that ask for nothing."""

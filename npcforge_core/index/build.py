@@ -2,6 +2,7 @@
 
 import json
 from array import array
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -18,6 +19,7 @@ from npcforge_core.text.language import SENTIMENT_ROLES, Language, Role
 from npcforge_core.text.tokens import phrase_key
 from npcforge_core.text.utterance import GRAMMAR, IGNORABLE, Utterance
 
+_OFTEN = 10
 _SENTIMENT = sum(role.value for role in SENTIMENT_ROLES)
 
 
@@ -44,7 +46,10 @@ def compile_source(source: Source, fingerprint: str, progress: Progress) -> byte
 
     progress(f"weighing {len(sentences):,} examples")
     synonyms = [[key for key in map(phrase_key, group) if key.isalnum()] for group in definitions.synonyms]
-    vocabulary, stem_of = pack_vocabulary(words, synonyms, language)
+    # The examples know better than a general list what a word that they often use means here.
+    uses = Counter(() if definitions.has_own_synonyms else (word for own in sentences for word in own))
+    settled = [word for word, count in uses.items() if count >= _OFTEN]
+    vocabulary, stem_of = pack_vocabulary(words, synonyms, settled, language)
     definitions = definitions._replace(language={**definitions.language, "roles": usage.with_noise(language.roles)})
     header = {
         "fingerprint": fingerprint,

@@ -66,9 +66,9 @@ class Vectors:
         """The examples' values for `features`, and their cosines with each other."""
         at, lengths = _spans(self._starts[examples], self._starts[examples + 1])
         used = np.concatenate([self._features[at], features, features])
-        _, columns, uses = np.unique(used, return_inverse=True, return_counts=True)
+        _, places, uses = np.unique(used, return_inverse=True, return_counts=True)
         # A feature that occurs once adds only to the diagonal, which is known, so all those share a spare column.
-        columns = (np.cumsum(uses > 1) * (uses > 1))[columns]
+        columns: Any = (np.cumsum(uses > 1) * (uses > 1))[places]
         block = np.zeros((len(examples), columns.max() + 1))
         block[np.repeat(np.arange(len(examples)), lengths), columns[: len(at)]] = self._values[at]
         block[:, 0] = 0

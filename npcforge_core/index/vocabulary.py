@@ -78,9 +78,9 @@ class Vocabulary:
 
 
 def pack_vocabulary(
-    words: Iterable[str], synonyms: Iterable[Sequence[str]], language: Language
+    words: Iterable[str], synonyms: Iterable[Sequence[str]], settled: Sequence[str], language: Language
 ) -> tuple[Arrays, Mapping[str, int]]:
-    """Return the arrays, and the number of each word's stem. `synonyms` holds groups of folded words."""
+    """Return the arrays, and the number of each word's stem. The `settled` words take no synonyms."""
     words = sorted(words)
     stems: dict[str, int] = {}
     stem_of = {
@@ -93,6 +93,7 @@ def pack_vocabulary(
         known = {stem: speaks_for[stems[stem]] for stem in group if stem in stems}
         for stem in group:
             mates.setdefault(stem, set()).update(word for other, word in known.items() if other != stem)
+    mates |= {stem: set() for stem in language.stems(settled)}
 
     spellable = [(number, word) for number, word in enumerate(words) if len(word) in _TYPO_LENGTHS and word.isalpha()]
     typos = {key << _NUMBER_BITS | number for number, word in spellable for key in _deletion_keys(word)}

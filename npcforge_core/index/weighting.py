@@ -34,7 +34,7 @@ def pack_vectors(
     cell_class, cell_feature = np.divmod(cells, width)
     frequency = np.bincount(features, minlength=width)
     part = counts / frequency[cell_feature]
-    entropy = np.bincount(cell_feature, -part * np.log(part), width) / math.log(max(2, np.count_nonzero(sizes)))
+    entropy = np.bincount(cell_feature, -part * np.log(part), width) / math.log(max(2, len(set(owners))))
     weights = FAMILY_WEIGHTS[keys >> FAMILY_SHIFT] * rarity(frequency, len(sentences), entropy)
     weights[sorted({stem_of[word] for word in light_words if word in stem_of})] *= LIGHT_WEIGHT
     values = _unit_rows(rows, weights[features])

@@ -114,7 +114,8 @@ class Resemblance:
             return None
 
         def confidence_without(positions: Collection[int]) -> float:
-            return result[1].confidence * assignment.trust if (result := rescored(positions)) else 0.0
+            excused = rescored(positions)
+            return excused[1].confidence * assignment.trust if excused else 0.0
 
         left, typos = self._account(intent, ranking, own)
         utterance = self._request.utterance
@@ -156,8 +157,9 @@ class Resemblance:
             for word, sense in ranking.query.senses.items()
             if self._dataset.vocabulary.stem(sense.stem) in stems
         ]
+        example = self._dataset.sentences[scored.example]
         return [
-            f'score {scored.score:.2f}; nearest example, at {scored.closeness:.2f}: "{self._dataset.sentences[scored.example]}"',
+            f'score {scored.score:.2f}; nearest example, at {scored.closeness:.2f}: "{example}"',
             f"words that count: {', '.join(shared) or 'none, only groups of letters'}",
         ]
 

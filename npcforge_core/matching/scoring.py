@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from npcforge_core.index.dataset import Dataset
-from npcforge_core.index.vectors import Integers
+from npcforge_core.index.vectors import Floats, Integers
 from npcforge_core.matching.confidence import confidence
 from npcforge_core.matching.query import Query, make_query
 
@@ -82,7 +81,7 @@ def rank(
     )
 
 
-def _nearest(examples: Integers, rough: NDArray[np.float64]) -> Integers:
+def _nearest(examples: Integers, rough: Floats) -> Integers:
     if len(examples) <= _NEIGHBOURS:
         return examples
     close = np.flatnonzero(rough >= np.partition(rough, -_NEIGHBOURS)[-_NEIGHBOURS])

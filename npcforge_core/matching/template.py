@@ -58,7 +58,7 @@ def best_fits(request: Request) -> list[Fit]:
 
 def _fits(request: Request, corrections: Mapping[int, Sequence[str]]) -> list[Fit]:
     aligner = Aligner(request, corrections)
-    fits = []
+    fits: list[Fit] = []
     for number, source in request.dataset.patterns.possible(aligner.words):
         intent = request.dataset.at(number)
         if request.allows(intent) and (reading := aligner.best_reading(intent, source)):

@@ -47,7 +47,9 @@ def read_definitions(folders: Sequence[Folder], lang: str, report: Report) -> De
 
     tags = vocabulary | {alias: vocabulary.get(name, []) for name, alias in _TAG_NAMES.items()} | data["phrases"]
     synonyms = list((own_synonyms or data["synonyms"]).values())
-    return Definitions(compile_language(data, vocabulary), synonyms, rules, types, tags, sorted(tags))
+    return Definitions(
+        compile_language(data, vocabulary), synonyms, bool(own_synonyms), rules, types, tags, sorted(tags)
+    )
 
 
 def as_list(texts: str | Sequence[str]) -> list[str]:

@@ -93,6 +93,7 @@ class Definitions(NamedTuple):
 
     language: Mapping[str, Any]
     synonyms: Sequence[Sequence[str]]
+    has_own_synonyms: bool
     rules: Mapping[str, str]
     types: Mapping[str, Any]
     tags: Mapping[str, Sequence[str]]

@@ -61,16 +61,16 @@ class Checker:
         return {key: part for key, part in value.items() if key not in faulty} if isinstance(value, dict) else {}
 
     def _example(self, error: ValidationError) -> str:
-        """The example nearest to the error in the schema, if it is for that very value."""
-        schema, found = self._schema, None
-        for step in (*list(error.absolute_schema_path)[:-1], None):
-            for level in self._with_references(schema):
-                found = found or level.get("examples") or ([level["default"]] if "default" in level else None)
-            if step is not None:
-                schema, found = next(level[step] for level in self._with_references(schema) if step in level), None
-        return json.dumps(found[0]) if found else ""
+        """The schema's example of the value that is wrong."""
+        schema: Any = self._schema
+        for step in list(error.absolute_schema_path)[:-1]:
+            schema = next(level[step] for level in self._with_references(schema) if step in level)
+        for level in self._with_references(schema):
+            if examples := level.get("examples") or ([level["default"]] if "default" in level else None):
+                return json.dumps(examples[0])
+        return ""
 
-    def _with_references(self, schema: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
+    def _with_references(self, schema: Mapping[str, Any]) -> Iterator[Any]:
         yield schema
         if "$ref" in schema:
             yield from self._with_references(self._schema["$defs"][schema["$ref"].rpartition("/")[2]])
@@ -124,4 +124,4 @@ def _shape(value: Any, depth: int) -> Hashable:
         return frozenset([_shape(item, depth + 1) for item in value])
     if isinstance(value, dict):
         return tuple([(k, repr(v) if k in _ENUMERATED_KEYS else _shape(v, depth + 1)) for k, v in value.items()])
-    return type(value), value
+    return type(value).__name__, repr(value)

@@ -85,7 +85,8 @@ class FunctionTool:
 def _schema(hint: Any) -> dict[str, Any]:
     origin, arguments = get_origin(hint) or hint, get_args(hint)
     if origin is Annotated:
-        return _schema(arguments[0]) | {"description": note for note in arguments[1:] if isinstance(note, str)}
+        notes = [note for note in arguments[1:] if isinstance(note, str)]
+        return _schema(arguments[0]) | ({"description": notes[0]} if notes else {})
     if origin is Literal:
         return {"enum": list(arguments)}
     if origin in (Union, types.UnionType):
