@@ -98,7 +98,10 @@ class Turn:
 
     def _read_message(self, message: str, state: State) -> list[Step]:
         """Return the steps up to the first that is not answered."""
-        if sum(len(split_sentences(request)) for request in split_requests(message)) > MESSAGE_PIECES:
+        if (
+            len(message) > MESSAGE_PIECES
+            and sum(len(split_sentences(request)) for request in split_requests(message)) > MESSAGE_PIECES
+        ):
             raise LimitError(f"The message is past the limit of {MESSAGE_PIECES} requests.")
         return self._read("1", message, state, (split_requests, split_sentences))
 

@@ -80,16 +80,17 @@ class Mind(NamedTuple):
         for _, found in self.stages(request):
             for candidate in found:
                 by_intent.setdefault(candidate.intent, []).append(candidate)
-        merged = [_merge(own, request.config.threshold) for own in by_intent.values()]
+        merged = [_merge(own, request.config.threshold) if own[1:] else own[0] for own in by_intent.values()]
         return sorted(merged, key=lambda candidate: -candidate.standing)
 
 
 def _ask(matcher: Matcher, request: Request) -> list[Candidate]:
+    dataset = request.dataset
     try:
-        found = [each for each in matcher.match(request) if request.allows(request.dataset[each.intent])]
         return [
             each if 0 <= each.confidence <= 1 else each._replace(confidence=float(each.confidence > 1))
-            for each in found
+            for each in matcher.match(request)
+            if dataset.is_unconditional(each.intent) or request.allows(dataset[each.intent])
         ]
     except NpcForgeError:
         raise

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from npcforge_core.index.dataset import NEVER, exact_key
+from npcforge_core.index.dataset import exact_key
 from npcforge_core.index.pattern_table import PatternTable
 from npcforge_core.index.sentences import own_description, study
 from npcforge_core.index.store import pack_store
@@ -15,12 +15,11 @@ from npcforge_core.index.vocabulary import pack_vocabulary
 from npcforge_core.index.weighting import pack_vectors
 from npcforge_core.ndf.model import Intent
 from npcforge_core.ndf.reader import Progress, Source
-from npcforge_core.text.language import SENTIMENT_ROLES, Language, Role
+from npcforge_core.text.language import Language, Role
 from npcforge_core.text.tokens import phrase_key
-from npcforge_core.text.utterance import GRAMMAR, IGNORABLE, Utterance
+from npcforge_core.text.utterance import GRAMMAR, IGNORABLE, SENTIMENT, Utterance
 
 _OFTEN = 10
-_SENTIMENT = sum(role.value for role in SENTIMENT_ROLES)
 
 
 def compile_source(source: Source, fingerprint: str, progress: Progress) -> bytes:
@@ -56,6 +55,7 @@ def compile_source(source: Source, fingerprint: str, progress: Progress) -> byte
         "config": source.config.settings(),
         "definitions": definitions,
         "entries": source.entries,
+        "takes_values": any(intent.slots for intent in intents),
         "spoken": sorted(usage.spoken),
     }
     arrays = {
@@ -67,6 +67,7 @@ def compile_source(source: Source, fingerprint: str, progress: Progress) -> byte
         **Lookup.pack("follow_ups", _follow_ups(intents)),
         **Lookup.pack("contrasts", {intents[owner].id: [len(intents) + n] for n, owner in enumerate(contrasted)}),
         **_conditions(intents, len(contrasts)),
+        "has_slots": bytes(bool(intent.slots) for intent in intents),
         **PatternTable.pack(intents, definitions.rules),
         **vocabulary,
         **pack_vectors(sentences, owners, len(wordings), stem_of, language.light_words),
@@ -83,16 +84,16 @@ class _Usage:
 
     def note(self, utterance: Utterance) -> None:
         for start, end, roles in utterance.phrases:
-            if roles & (IGNORABLE | _SENTIMENT):
+            if roles & (IGNORABLE | SENTIMENT):
                 self.spoken.add(key := utterance.key(start, end))
                 # "empty the trash" shows that "trash" means something here; the input "damn you" does not.
-                if not roles & Role.THANKING_WORDS.value and utterance.without(GRAMMAR | _SENTIMENT):
+                if not roles & Role.THANKING_WORDS.value and utterance.without(GRAMMAR | SENTIMENT):
                     self._meaningful.add(key)
 
     def with_noise(self, roles: Mapping[str, int]) -> dict[str, int]:
         noise = Role.NOISE.value
         return {
-            key: own | noise if own & _SENTIMENT and key not in self._meaningful else own & ~noise
+            key: own | noise if own & SENTIMENT and key not in self._meaningful else own & ~noise
             for key, own in roles.items()
         }
 
@@ -121,9 +122,10 @@ def _follow_ups(intents: Iterable[Intent]) -> dict[str, list[int]]:
 
 def _conditions(intents: Sequence[Intent], contrasts: int) -> Arrays:
     """When each class takes part in a search of the whole dataset. Follow-ups are searched on their own."""
-    numbers = {_compact(None): NEVER, _compact({}): NEVER + 1}
-    own = [numbers.setdefault(_compact(None if intent.parent else intent.when), len(numbers)) for intent in intents]
-    return {"conditions": array("I", own + [NEVER] * contrasts), "conditions.json": f"[{','.join(numbers)}]".encode()}
+    conditions = [None if intent.parent else intent.when for intent in intents] + [None] * contrasts
+    numbers: dict[str, int] = {}
+    own = array("I", [numbers.setdefault(_compact(when), len(numbers)) for when in conditions])
+    return {"conditions": own, "conditions.json": f"[{','.join(numbers)}]".encode()}
 
 
 def _compact(value: Any) -> str:

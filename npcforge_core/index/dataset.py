@@ -18,8 +18,6 @@ from npcforge_core.text.slot_types import SlotType
 if TYPE_CHECKING:
     from npcforge_core.index.vectors import Vectors
 
-NEVER = 0
-"""The condition of the classes that a search of the whole dataset leaves out."""
 _KEPT = 2048
 
 
@@ -43,14 +41,17 @@ class Dataset(Mapping[str, Intent]):
         self.patterns = PatternTable(store)
         self.vocabulary = Vocabulary(store, self.language, self.config.synonym_contribution)
         self.ids = Names(store, "ids")
+        self.has_slots, self.takes_values = store["has_slots"], bool(store.header["takes_values"])
         self.sentences = Strings(store, "sentences")
         self.follow_ups, self.contrasts = Lookup(store, "follow_ups"), Lookup(store, "contrasts")
         self.spoken = frozenset(store.header["spoken"])
         """The fillers and sentiment words that some example has."""
+        self._condition_of = store["conditions"]
         self._exact = Lookup(store, "exact")
         records, wordings = Strings(store, "intents"), Strings(store, "wordings")
         self.at = lru_cache(_KEPT)(lambda number: Intent.from_json(json.loads(records[number])))
         self._wording = lru_cache(_KEPT)(lambda number: Wording.from_json(json.loads(wordings[number])))
+        self.number = lru_cache(_KEPT)(self._number)
         self.slot_type = lru_cache(_KEPT)(self._slot_type)
 
     def __len__(self) -> int:
@@ -62,10 +63,9 @@ class Dataset(Mapping[str, Intent]):
     def __getitem__(self, intent: str) -> Intent:
         return self.at(self.number(intent))
 
-    def number(self, intent: str) -> int:
-        if (number := self.ids.find(intent)) is None:
-            raise KeyError(intent)
-        return number
+    def is_unconditional(self, intent: str) -> bool:
+        """Whether the intent can answer in any state. This spares decoding it."""
+        return self.conditions[self._condition_of[self.number(intent)]] == {}
 
     def wording(self, intent: str) -> Wording:
         return self._wording(self.number(intent))
@@ -82,9 +82,14 @@ class Dataset(Mapping[str, Intent]):
 
     @cached_property
     def conditions(self) -> Sequence[Mapping[str, Any] | None]:
-        """Each distinct `when`. The "conditions" array points into it."""
+        """Each distinct `when`. The "conditions" array points into it; None is never met."""
         conditions: list[Mapping[str, Any] | None] = json.loads(bytes(self.store["conditions.json"]))
         return conditions
+
+    def _number(self, intent: str) -> int:
+        if (number := self.ids.find(intent)) is None:
+            raise KeyError(intent)
+        return number
 
     def _slot_type(self, intent: str, name: str, type_name: str = "") -> SlotType:
         return slot_type(name, self[intent].slots[name], self.definitions.types, type_name)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 from zlib import crc32
 
 import numpy as np
@@ -23,17 +24,14 @@ _IDF_POWER = 0.3
 _ENTROPY_CEILING = 1.3
 
 
-def feature_keys(words: Sequence[str], stems: Sequence[int]) -> list[int]:
-    """Sorted and distinct: stems, adjacent pairs in order, nearby pairs in any order, then groups of four letters."""
+def feature_keys(words: Sequence[str], stems: Sequence[int]) -> set[int]:
+    """In ascending order they are: stems, adjacent pairs in order, nearby pairs in any order, then groups of four letters."""
     adjacent, nearby = ADJACENT << FAMILY_SHIFT, NEARBY << FAMILY_SHIFT
-    keys = set(stems)
-    keys.update([adjacent | a << _STEM_BITS | b for a, b in zip([_EDGE, *stems], [*stems, _EDGE], strict=True)])
-    for gap in range(1, _WINDOW + 1):
-        pairs = zip(stems, stems[gap:], strict=False)
-        keys.update([nearby | (a << _STEM_BITS | b if a < b else b << _STEM_BITS | a) for a, b in pairs])
-    for word in words:
-        keys.update(_gram_keys(word))
-    return sorted(keys)
+    keys = {adjacent | a << _STEM_BITS | b for a, b in pairwise([_EDGE, *stems, _EDGE])}
+    pairs = [(a, b) for after, a in enumerate(stems, 1) for b in stems[after : after + _WINDOW]]
+    nearby_keys = [nearby | (a << _STEM_BITS | b if a < b else b << _STEM_BITS | a) for a, b in pairs]
+    keys.update(stems, nearby_keys, *map(_gram_keys, words))
+    return keys
 
 
 def rarity(examples_with_feature: ArrayLike, examples: int, entropy: ArrayLike) -> NDArray[np.float64]:

@@ -1,5 +1,6 @@
 """The weighted examples of a store, as numpy arrays over the mapped file."""
 
+import threading
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,10 +13,13 @@ from npcforge_core.index.store import Store
 Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.signedinteger[Any]]
 
-_POSTINGS_BUDGET = 10_000
+_POSTINGS_PER_NEIGHBOUR = 250
+_FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS = 8, 60
 
 
 class Vectors:
+    """A numpy call costs more than the arithmetic in it at these sizes, so the methods make as few as they can."""
+
     def __init__(self, store: Store) -> None:
         def view(name: str) -> Any:
             return np.asarray(store[name])
@@ -26,11 +30,15 @@ class Vectors:
         self.conditions: Integers = view("conditions")
         self.leniency: float = store["leniency"][0]
         self.unknown_weight = float(rarity(0, len(self.class_of), 0))
-        self._class_starts = view("classes.starts")
-        self._starts, self._features, self._values = (view(f"examples.{n}") for n in ("starts", "features", "values"))
+        usual_size = len(self.class_of) / max(len(self.conditions), 1)
+        self.neighbours = min(max(round(_FEWEST_NEIGHBOURS * usual_size), _FEWEST_NEIGHBOURS), _MOST_NEIGHBOURS)
+        """How many examples to compare a request with: enough to cover several intents."""
+        self._class_starts, self._starts = store["classes.starts"], store["examples.starts"]
+        self._features, self._values = view("examples.features"), view("examples.values")
         self._posting_starts, self._postings = view("postings.starts"), view("postings.examples")
         self._posting_values = view("postings.values")
         self._cells, self._cell_values = view("profiles.cells"), view("profiles.values")
+        self._scratch = threading.local()
 
     def find(self, keys: Integers) -> tuple[Integers, NDArray[np.bool_]]:
         """The number of each feature, and whether the NPC has it at all."""
@@ -40,13 +48,8 @@ class Vectors:
         examples: Integers = self._postings[self._posting_starts[feature] : self._posting_starts[feature + 1]]
         return examples
 
-    def examples_of(self, classes: Sequence[int]) -> Integers:
-        numbers = np.array(classes)
-        return _spans(self._class_starts[numbers], self._class_starts[numbers + 1])[0]
-
-    def sizes(self, classes: Integers) -> Integers:
-        sizes: Integers = self._class_starts[classes + 1] - self._class_starts[classes]
-        return sizes
+    def examples_of(self, number: int) -> range:
+        return range(self._class_starts[number], self._class_starts[number + 1])
 
     def example(self, number: int) -> tuple[Integers, Floats]:
         span = slice(self._starts[number], self._starts[number + 1])
@@ -54,41 +57,51 @@ class Vectors:
 
     def overlap(self, features: Integers, weights: Floats) -> Floats:
         """Each example's dot product with the weighted features. The commonest are left out, to bound the work."""
-        starts, ends = self._posting_starts[features], self._posting_starts[features + 1]
-        order = np.argsort(ends - starts, kind="stable")
-        order = order[: 1 + np.cumsum((ends - starts)[order]).searchsorted(_POSTINGS_BUDGET)]
-        at, lengths = _spans(starts[order], ends[order])
-        products = self._posting_values[at] * np.repeat(weights[order], lengths)
-        overlap: Any = np.bincount(self._postings[at], products, len(self.class_of))
+        starts = self._posting_starts.take(features)
+        lengths = self._posting_starts[1:].take(features) - starts
+        order = lengths.argsort(kind="stable")
+        totals = lengths.take(order).cumsum()
+        count = 1 + int(totals.searchsorted(_POSTINGS_PER_NEIGHBOUR * self.neighbours))
+        order, totals = order[:count], totals[:count]
+        lengths = lengths.take(order)
+        at = (starts.take(order) + lengths - totals).repeat(lengths)
+        at += np.arange(len(at))
+        products = weights.take(order).repeat(lengths) * self._posting_values.take(at)
+        overlap: Any = np.bincount(self._postings.take(at), products, len(self.class_of))
         return overlap  # type: ignore[no-any-return]
 
-    def compare(self, examples: Integers, features: Integers) -> tuple[Floats, Floats]:
-        """The examples' values for `features`, and their cosines with each other."""
-        at, lengths = _spans(self._starts[examples], self._starts[examples + 1])
-        used = np.concatenate([self._features[at], features, features])
-        _, places, uses = np.unique(used, return_inverse=True, return_counts=True)
-        # A feature that occurs once adds only to the diagonal, which is known, so all those share a spare column.
-        columns: Any = (np.cumsum(uses > 1) * (uses > 1))[places]
-        block = np.zeros((len(examples), columns.max() + 1))
-        block[np.repeat(np.arange(len(examples)), lengths), columns[: len(at)]] = self._values[at]
-        block[:, 0] = 0
-        cosines = block @ block.T
-        np.fill_diagonal(cosines, 1)
-        return block[:, columns[-len(features) :]], cosines
+    def compare(self, examples: Sequence[int], features: Integers) -> tuple[Floats, Floats]:
+        """The examples' values for `features`, and their cosines with each other, but for the diagonal."""
+        spans = [slice(self._starts[example], self._starts[example + 1]) for example in examples]
+        used = np.concatenate([features, *[self._features[span] for span in spans]])
+        values = np.concatenate([self._values[span] for span in spans])
 
-    def profiles(self, classes: Integers, features: Integers) -> Floats:
+        # A table by feature numbers the columns without sorting: each occurrence writes its place, and one stays.
+        if (table := getattr(self._scratch, "table", None)) is None:
+            table = self._scratch.table = np.empty(len(self.keys), np.int32)
+        table[used] = places = np.arange(len(used))
+        columns = table.take(used)
+        width = len(used)
+        if len(spans) > _FEWEST_NEIGHBOURS:
+            # Only a feature that occurs twice needs a column of its own. The rest can share one that is then cleared.
+            is_repeated = np.zeros(width, np.intp)
+            is_repeated[columns[columns != places]] = 1
+            numbers = is_repeated.cumsum()
+            columns, width = (numbers * is_repeated).take(columns), numbers[-1] + 1
+
+        block = np.zeros((len(spans), width))
+        rows = np.arange(len(spans)).repeat([span.stop - span.start for span in spans])
+        block[rows, columns[len(features) :]] = values
+        block[:, 0] = 0  # no example has the feature whose place is 0, or it would have been overwritten
+        return block.take(columns[: len(features)], axis=1), block @ block.T
+
+    def profiles(self, classes: Sequence[int], features: Integers) -> Floats:
         """The values of `features` in the profiles of classes that have several examples."""
-        cells, present = _find(self._cells, classes[:, None].astype(np.int64) * len(self.keys) + features)
-        values: Floats = self._cell_values[cells] * present
+        cells, present = _find(self._cells, np.array(classes, np.int64)[:, None] * len(self.keys) + features)
+        values: Floats = self._cell_values.take(cells, mode="clip") * present
         return values
 
 
-def _spans(starts: Integers, ends: Integers) -> tuple[Integers, Integers]:
-    """The positions in all the ranges, and the length of each range."""
-    lengths = ends - starts
-    return np.repeat(ends - np.cumsum(lengths), lengths) + np.arange(lengths.sum()), lengths
-
-
 def _find(table: Integers, keys: Integers) -> tuple[Integers, NDArray[np.bool_]]:
-    at = np.minimum(table.searchsorted(keys), len(table) - 1)
-    return at, table[at] == keys
+    at = table.searchsorted(keys)
+    return at, table.take(at, mode="clip") == keys

@@ -23,6 +23,8 @@ class Sense(NamedTuple):
 
     word: str
     stem: int
+    root: str
+    """The stem that `stem` is the number of."""
     credit: float
     corrected: str = ""
     """The spelling that a typo was taken for."""
@@ -40,9 +42,6 @@ class Vocabulary:
 
     def knows(self, key: str) -> bool:
         return all(self._words.find(word) is not None for word in words_of(key) or [key])
-
-    def stem(self, number: int) -> str:
-        return self._stems[number]
 
     def _corrections(self, word: str) -> Sequence[str]:
         """The known words one edit away from an unknown one. "unmount" is never a typo, nor is "lock"."""
@@ -64,17 +63,20 @@ class Vocabulary:
         return tuple(known for known in sorted(near) if OSA.distance(word, known) == 1)
 
     def _senses(self, word: str) -> Sequence[Sense]:
-        [stem] = self._language.stems([word])
-        number = self._stems.find(stem)
-        senses = [] if number is None else [Sense(word, number, 1.0)]
-        mates = [(mate, 1.0, "") for mate in self._synonyms[stem]]
+        [root] = self._language.stems([word])
+        stem = self._stems.find(root)
+        senses = [] if stem is None else [Sense(word, stem, root, 1.0)]
+        mates = [(mate, 1.0, "") for mate in self._synonyms[root]]
         for known in () if senses or mates else self.corrections(word):
             credit = 1 - (_SLIP if set(word) <= set(known) else _STRAY) / len(known)
-            senses.append(Sense(known, self._stem_of[self._words.find(known) or 0], credit, known))
-            mates += [(mate, credit, known) for mate in self._synonyms[self._stems[senses[-1].stem]]]
-        for mate, credit, corrected in mates if self._synonym_credit else ():
-            senses.append(Sense(self._words[mate], self._stem_of[mate], credit * self._synonym_credit, corrected))
+            senses.append(self._sense(self._words.find(known) or 0, credit, known))
+            mates += [(mate, credit, known) for mate in self._synonyms[senses[-1].root]]
+        if self._synonym_credit:
+            senses += [self._sense(mate, credit * self._synonym_credit, typo) for mate, credit, typo in mates]
         return tuple(senses)
+
+    def _sense(self, word: int, credit: float, corrected: str) -> Sense:
+        return Sense(self._words[word], self._stem_of[word], self._stems[self._stem_of[word]], credit, corrected)
 
 
 def pack_vocabulary(

@@ -68,7 +68,7 @@ def _features(
     """Return the distinct keys, then the sentence and the key's number for each occurrence."""
     flat, lengths = array("q"), []
     for words in sentences:
-        flat.extend(own := feature_keys(words, [stem_of[word] for word in words]))
+        flat.extend(own := sorted(feature_keys(words, [stem_of[word] for word in words])))
         lengths.append(len(own))
     rows = np.repeat(np.arange(len(sentences), dtype=np.int32), lengths)
     # Every stem is a feature, even one that no sample has, so a stem's number is its feature's number.

@@ -4,9 +4,9 @@ The constants were fitted on validation data, for NPCs from a few examples to 15
 """
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from npcforge_core.index.dataset import Dataset
 from npcforge_core.index.features import FAMILY_SHIFT, STEM
@@ -20,23 +20,20 @@ _MOST_DOUBT, _WHOLE, _FEW_EXAMPLES = 5.5, 0.8, 3
 _TIED = 0.85
 
 
-def confidence(
-    dataset: Dataset, query: Query, best: float, second: float, seen: NDArray[np.bool_], example: int
-) -> float:
-    """`seen` marks the query's stems that the best intent has, and `example` is its nearest."""
-    explained = float(query.stem_masses @ seen)
-    stems = set(query.features[: len(seen)][seen].tolist())
+def confidence(dataset: Dataset, query: Query, best: float, second: float, seen: Sequence[int], example: int) -> float:
+    """`seen` holds the query's stems that the best intent has, and `example` is its nearest."""
+    explained = sum([query.masses[stem] for stem in seen])
     evidence = (
         _BASE
         + _PER_LOG_SCORE * math.log(best)
         + _PER_MARGIN * (best - second)
         + _PER_LOG_EXPLAINED * math.log(explained + 0.1)
-        - _lone_word_doubt(dataset, query, stems, example)
+        - _lone_word_doubt(dataset, query, set(seen), example)
     )
     # Leniency moves what is answered, and is gone by the time that a match is sure.
     evidence += dataset.vectors.leniency * min(1, max(0, 1 - evidence / _SURE))
     odds: float = 7 / 3 * (27 / 7) ** (evidence / _SURE)  # 7:3 with no evidence, 9:1 when sure
-    ceiling = _TIED if second >= TIE_RATIO * best else 0.7 + 0.3 * explained / float(query.total_mass)
+    ceiling = _TIED if second >= TIE_RATIO * best else 0.7 + 0.3 * explained / query.total_mass
     return min(odds / (1 + odds), ceiling)
 
 
@@ -60,5 +57,5 @@ def _lone_word_doubt(dataset: Dataset, query: Query, seen: set[int], example: in
     masses = values**2 * (vectors.keys[features] >> FAMILY_SHIFT == STEM)
     is_partial = masses @ np.array([feature in seen for feature in features.tolist()]) < _WHOLE * masses.sum()
     # With many examples, the scores already show whether one word is enough.
-    thinness = min(1, _FEW_EXAMPLES / int(vectors.sizes(vectors.class_of[example : example + 1])[0])) ** 2
+    thinness = min(1, _FEW_EXAMPLES / len(vectors.examples_of(int(vectors.class_of[example])))) ** 2
     return float(thinness * (_MOST_DOUBT if is_partial else min(left, _MOST_DOUBT)))

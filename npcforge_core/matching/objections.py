@@ -8,8 +8,8 @@ from npcforge_core.matching.values import Filling
 from npcforge_core.ndf.calls import arguments_of, command_of, name_of
 from npcforge_core.ndf.model import Intent
 from npcforge_core.text.language import Role
-from npcforge_core.text.shapes import WORD
-from npcforge_core.text.utterance import GRAMMAR, NEGATING
+from npcforge_core.text.shapes import WORD, shape_of
+from npcforge_core.text.utterance import GRAMMAR, NEGATING, RESTRICTING
 
 
 def objections(
@@ -27,11 +27,9 @@ def objections(
     if not left and not typos:
         return ()
     left = frozenset(left)
-    additions = {
-        *_negations(request, intent, left),
-        *_qualifiers(request, intent, left),
-        *_stray_values(request, intent, left),
-    }
+    additions = set(_stray_values(request, intent, left))
+    if any(request.utterance.roles[position] & RESTRICTING for position in left):
+        additions.update(_negations(request, intent, left), _qualifiers(request, intent, left))
     doubts = {*_opposites(request, intent, left), *_loose_ends(request, left, fillings)}
     if intent.risk == "destroy":
         doubts.update(typos, (position for position in left if not request.utterance.roles[position] & GRAMMAR))
@@ -78,15 +76,15 @@ def _qualifiers(request: Request, intent: Intent, left: frozenset[int]) -> Itera
 
 def _opposites(request: Request, intent: Intent, left: frozenset[int]) -> Iterator[int]:
     """An intent about turning something on cannot explain "off"."""
-    marks, said = request.dataset.wording(intent.id).marks, {token.key for token in request.tokens}
-    for position in left:
-        opposites = request.utterance.language.opposites.get(request.tokens[position].key, ())
-        if marks.intersection(opposites) and not said.intersection(opposites):
+    marks = request.dataset.wording(intent.id).marks
+    for position in left if marks else ():
+        opposites = marks.intersection(request.utterance.language.opposites.get(request.tokens[position].key, ()))
+        if opposites and opposites.isdisjoint(token.key for token in request.tokens):
             yield position
 
 
 def _stray_values(request: Request, intent: Intent, left: frozenset[int]) -> Iterator[int]:
-    return (position for position in left if _acts(intent) and request.utterance.shapes[position] != WORD)
+    return (position for position in (left if _acts(intent) else ()) if shape_of(request.tokens[position]) != WORD)
 
 
 def _loose_ends(request: Request, left: frozenset[int], fillings: Sequence[Filling]) -> Iterator[int]:

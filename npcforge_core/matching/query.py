@@ -21,40 +21,52 @@ class Query(NamedTuple):
     features: Integers
     """Those that the NPC has, stems first."""
     values: Floats
-    stem_masses: Floats
-    """What each known stem weighs, in unknown words."""
+    masses: Mapping[int, float]
+    """What each known stem weighs, in unknown words; in the order of `features`."""
     total_mass: float
 
 
 def make_query(dataset: Dataset, words: Sequence[str]) -> Query:
     """Unknown features count in the vector's length, which is what makes text from outside the NPC score low."""
     vectors, senses = dataset.vectors, _choose_senses(dataset, words)
+    unknown, light_words = vectors.unknown_weight, dataset.language.light_words
     strangers: dict[str, int] = {}
     read, stems, said = [], [], {}
     for word in words:
         if sense := senses.get(word):
-            stem, said[sense.stem] = sense.stem, (float(vectors.weights[sense.stem]), sense.credit)
+            word, stem = sense.word, sense.stem
+            said[stem] = vectors.weights.item(stem), sense.credit
         else:
             stem = strangers.setdefault(word, _FIRST_STRANGER + len(strangers))
-            said[stem] = vectors.unknown_weight * (LIGHT_WEIGHT if word in dataset.language.light_words else 1), 1.0
-        read.append(sense.word if sense else word)
+            said[stem] = unknown * LIGHT_WEIGHT if word in light_words else unknown, 1.0
+        read.append(word)
         stems.append(stem)
 
-    weights, credits = np.array([said[stem] for stem in sorted(said)]).T
-    keys = np.array(feature_keys(read, stems), np.int64)
+    weights, masses, total, credited = [], {}, 0.0, 0.0
+    for stem, (weight, credit) in sorted(said.items()):
+        mass = (weight / unknown) ** 2
+        weights.append(weight)
+        total, credited = total + mass, credited + mass * credit
+        if stem < _FIRST_STRANGER:
+            masses[stem] = mass * credit
+
+    keys = np.fromiter(feature_keys(read, stems), np.int64)
+    keys.sort()
     features, known = vectors.find(keys)
-    values = np.where(known, vectors.weights[features], FAMILY_WEIGHTS[keys >> FAMILY_SHIFT] * vectors.unknown_weight)
-    values[: len(said)] = weights
-    masses = (weights / vectors.unknown_weight) ** 2
-    values *= (masses @ credits) / masses.sum() / math.sqrt(values @ values)
-    return Query(words, senses, features[known], values[known], (masses * credits)[known[: len(said)]], masses.sum())
+    features = features[known]
+    values = vectors.weights.take(features).astype(float)
+    # Stems sort first, and the unknown ones are already among the weights.
+    missing = FAMILY_WEIGHTS.take(keys[~known][len(strangers) :] >> FAMILY_SHIFT)
+    strange = sum([weight * weight for weight in weights[len(masses) :]])
+    values *= credited / total / math.sqrt(values @ values + unknown**2 * (missing @ missing) + strange)
+    return Query(words, senses, features, values, masses, total)
 
 
 def _choose_senses(dataset: Dataset, words: Sequence[str]) -> dict[str, Sense]:
     """Where a word can be read in several ways, take the one in the example that best fits the whole request."""
     vectors = dataset.vectors
     options = {word: senses for word in words if (senses := dataset.vocabulary.senses(word))}
-    if all(len(senses) == 1 for senses in options.values()):
+    if sum(map(len, options.values())) == len(options):
         return {word: senses[0] for word, senses in options.items()}
 
     by_credit = sorted((sense for senses in options.values() for sense in senses), key=lambda sense: sense.credit)

@@ -5,21 +5,23 @@ has slots, the values are then lifted out of the request, and what remains is sc
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import chain
 
 from npcforge_core.index.wording import placeholder
 from npcforge_core.matching.assignment import Assignment, assign
 from npcforge_core.matching.objections import objections
-from npcforge_core.matching.request import Candidate, Request
+from npcforge_core.matching.request import TIE_RATIO, Candidate, Request
 from npcforge_core.matching.scoring import Ranking, Scored, rank
 from npcforge_core.matching.values import Filling
 from npcforge_core.ndf.model import Intent
 from npcforge_core.text.shapes import WORD
 from npcforge_core.text.tokens import words_of
-from npcforge_core.text.utterance import GRAMMAR, IGNORABLE, SKIPPABLE
+from npcforge_core.text.utterance import GRAMMAR, IGNORABLE, RESTRICTING, SKIPPABLE
 
 _NO_VALUES = Assignment((), {}, (), 1.0)
 _RESCORED = 4
-_WORTH_RESCORING = 0.5
+_WORTH_RESCORING = 0.5  # of the best score
+_WORTH_EXAMINING = 0.6  # of the threshold; a request may fall that far for a qualifier alone
 _FOLLOW_UP_ADVANTAGE = 0.1
 _BEHIND_A_FOLLOW_UP = 0.9
 _FAMILIES = {  # the families that a token's shape suggests, likeliest first
@@ -50,8 +52,9 @@ class Resemblance:
 
     def candidates(self) -> list[Candidate]:
         found = self._search(among=())
-        open_ones = (number for number in self._dataset.follow_ups[self._request.situation.context])
-        if among := tuple(number for number in open_ones if self._request.allows(self._dataset.at(number))):
+        context = self._request.situation.context
+        open_ones = self._dataset.follow_ups[context] if context else ()
+        if among := tuple([number for number in open_ones if self._request.allows(self._dataset.at(number))]):
             follow_ups = self._search(among)
             best, rival = (max((each.confidence for each in side), default=0) for side in (follow_ups, found))
             if best >= max(self._request.config.threshold, rival - _FOLLOW_UP_ADVANTAGE):
@@ -71,33 +74,45 @@ class Resemblance:
         return nearest is not None and nearest.number != own and nearest.closeness >= floor
 
     def _search(self, among: Sequence[int]) -> list[Candidate]:
-        found: dict[str, Candidate] = {}
+        """Only an intent that could be the answer, or tie with it, is examined. The rest are mere suggestions."""
+        dataset, threshold = self._dataset, self._dataset.config.threshold
+        examined: dict[int, Candidate | None] = {}
+        suggested: dict[int, float] = {}
+        floor = threshold * _WORTH_EXAMINING if self._may_be_qualified() else threshold * TIE_RATIO
         for lifted in self._first_readings():
             ranking = self._rank(self._words(lifted), among)
             for place, scored in enumerate(ranking.best if ranking else ()):
                 assert ranking is not None
-                name = self._dataset.ids[scored.number]
-                if name not in found and (candidate := self._candidate(ranking, scored, place, lifted, among)):
-                    found[name] = candidate
-        return list(found.values())
+                # Lifting an intent's own values out of the request may raise its score.
+                could_rise = dataset.has_slots[scored.number] and place < _RESCORED
+                could_rise = could_rise and scored.score >= _WORTH_RESCORING * ranking.best[0].score
+                if not (self._request.wanted or could_rise or scored.confidence >= floor):
+                    suggested[scored.number] = min(scored.confidence, threshold * TIE_RATIO)
+                elif scored.number not in examined:
+                    examined[scored.number] = candidate = self._candidate(ranking, scored, lifted, among)
+                    floor = max(floor, TIE_RATIO * candidate.confidence) if candidate else floor
+
+        found = list(filter(None, examined.values()))
+        if not any(each.confidence >= threshold for each in found) or any(each.objections for each in found):
+            found += [Candidate(dataset.ids[n], confidence) for n, confidence in suggested.items() if n not in examined]
+        return found
+
+    def _may_be_qualified(self) -> bool:
+        utterance = self._request.utterance
+        return any(roles & RESTRICTING for *_, roles in utterance.phrases) or set(utterance.shapes) != {WORD}
 
     def _first_readings(self) -> Iterator[Mapping[int, str]]:
         """The request with a placeholder for whatever looks like a value, and as it is."""
         lifted = {}
-        for position, shape in enumerate(self._request.utterance.shapes):
+        for position, shape in enumerate(self._request.utterance.shapes if self._dataset.takes_values else ()):
             words = (placeholder(family) for family in _FAMILIES.get(shape, ())) if shape != WORD else ()
             if word := next((word for word in words if self._dataset.vocabulary.senses(word)), None):
                 lifted[position] = word
         yield from [lifted, {}] if lifted else [{}]
 
     def _candidate(
-        self, ranking: Ranking, scored: Scored, place: int, lifted: Mapping[int, str], among: Sequence[int]
+        self, ranking: Ranking, scored: Scored, lifted: Mapping[int, str], among: Sequence[int]
     ) -> Candidate | None:
-        is_contender = place < _RESCORED and scored.score >= _WORTH_RESCORING * ranking.best[0].score
-        name, threshold = self._dataset.ids[scored.number], self._request.config.threshold
-        if not is_contender and not self._request.wanted and scored.confidence < threshold:
-            return Candidate(name, scored.confidence)
-
         intent = self._dataset.at(scored.number)
         assignment = assign(self._request, intent) if intent.slots else _NO_VALUES
         own = self._placeholders(intent, assignment.fillings)
@@ -114,13 +129,15 @@ class Resemblance:
             return None
 
         def confidence_without(positions: Collection[int]) -> float:
+            if not positions or scored.confidence * assignment.trust >= self._dataset.config.threshold:
+                return scored.confidence * assignment.trust
             excused = rescored(positions)
             return excused[1].confidence * assignment.trust if excused else 0.0
 
         left, typos = self._account(intent, ranking, own)
         utterance = self._request.utterance
         return Candidate(
-            name,
+            intent.id,
             round(scored.confidence * assignment.trust, 4),
             slots=assignment.slots,
             guessed=assignment.guessed,
@@ -132,18 +149,17 @@ class Resemblance:
 
     def _account(self, intent: Intent, ranking: Ranking, lifted: Collection[int]) -> tuple[list[int], dict[int, str]]:
         """Return the positions of the tokens that the intent has no word for, and of the typos that it relies on."""
-        stems, senses, vocabulary = (
+        stems, senses, roles = (
             self._dataset.wording(intent.id).stems,
             ranking.query.senses,
-            self._dataset.vocabulary,
+            self._request.utterance.roles,
         )
         left, typos = [], {}
         for position, words in enumerate(self._token_words):
-            if position in lifted or self._request.utterance.roles[position] & SKIPPABLE:
-                continue
-            for word in words:
-                own = [senses[word], *vocabulary.senses(word)] if word in senses else []
-                if (sense := next((each for each in own if vocabulary.stem(each.stem) in stems), None)) is None:
+            for word in () if position in lifted or roles[position] & SKIPPABLE else words:
+                if (sense := senses.get(word)) and sense.root not in stems:  # it may have been read for another intent
+                    sense = next((each for each in self._dataset.vocabulary.senses(word) if each.root in stems), None)
+                if sense is None:
                     left.append(position)
                     break
                 if sense.corrected:
@@ -155,7 +171,7 @@ class Resemblance:
         shared = [
             f"{word if word == sense.word else f'{word} as {sense.word}'} {weights[sense.stem] * sense.credit:.2f}"
             for word, sense in ranking.query.senses.items()
-            if self._dataset.vocabulary.stem(sense.stem) in stems
+            if sense.root in stems
         ]
         example = self._dataset.sentences[scored.example]
         return [
@@ -172,6 +188,8 @@ class Resemblance:
         return lifted
 
     def _words(self, lifted: Mapping[int, str], without: Collection[int] = ()) -> tuple[str, ...]:
+        if not (lifted or without or self._noise):
+            return tuple(chain.from_iterable(self._token_words))
         noise = self._noise if len(self._noise) < len(self._token_words) else ()
         words: list[str] = []
         for position, own in enumerate(self._token_words):

@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from npcforge_core.index.dataset import Dataset
-from npcforge_core.index.vectors import Floats, Integers
+from npcforge_core.index.vectors import Vectors
 from npcforge_core.matching.confidence import confidence
 from npcforge_core.matching.query import Query, make_query
 
-_NEIGHBOURS = 60
+_WORTH_COMPARING = 0.25  # of the best rough score
+_WORTH_PARTITIONING = 200
 _RIDGE = 0.3
 _PROFILE_SHARE = 0.7
 _DIGITS = 5  # scores are rounded before they are compared, so that no machine's last bit decides
@@ -42,47 +43,61 @@ def rank(
 ) -> Ranking:
     """Search the classes in `among`, or else all those whose condition is met."""
     vectors, query = dataset.vectors, make_query(dataset, words)
-    rough = vectors.overlap(query.features, query.values)
-    if among:
-        examples = vectors.examples_of(among)
-    else:
-        examples = np.flatnonzero(rough > 0)
-        examples = examples[np.array(conditions_met)[vectors.conditions[vectors.class_of[examples]]]]
-    if not len(examples) or not len(query.features):
+    if not len(query.features) or not (examples := _nearest(vectors, query, limit, conditions_met, among)):
         return Ranking(query, [])
-    examples = _nearest(examples, rough[examples].round(_DIGITS))
     values, cosines = vectors.compare(examples, query.features)
     closeness = values @ query.values
-
     # Examples that say the same thing share the credit for it: the request as a ridge least-squares mix of them.
-    mix = np.linalg.solve(cosines + _RIDGE * np.eye(len(examples)), closeness)
-    classes, first, owner = np.unique(vectors.class_of[examples], return_index=True, return_inverse=True)
-    profiles = values[first]
-    if (several := vectors.sizes(classes) > 1).any():
-        profiles[several] = vectors.profiles(classes[several], query.features)
-    scores = (_PROFILE_SHARE * (profiles @ query.values) + (1 - _PROFILE_SHARE) * np.bincount(owner, mix)).round(
-        _DIGITS
-    )
+    cosines.flat[:: len(examples) + 1] = 1 + _RIDGE
+    mix = np.linalg.solve(cosines, closeness).tolist()
 
-    order = [int(at) for at in np.argsort(-scores, kind="stable")[: max(limit, 2)] if scores[at] > 0]
+    shares: dict[int, float] = {}
+    nearest: dict[int, int] = {}
+    near = closeness.round(_DIGITS).tolist()
+    for row, number in enumerate(vectors.class_of.take(examples).tolist()):
+        shares[number] = shares.get(number, 0.0) + mix[row]
+        if number not in nearest or near[row] > near[nearest[number]]:
+            nearest[number] = row
+
+    # The profile of a class with one example is that example.
+    fits = {number: near[row] for number, row in nearest.items()}
+    if several := [number for number in shares if len(vectors.examples_of(number)) > 1]:
+        profiles = vectors.profiles(several, query.features)
+        fits |= zip(several, (profiles @ query.values).tolist(), strict=True)
+    scores = {n: round(_PROFILE_SHARE * fits[n] + (1 - _PROFILE_SHARE) * shares[n], _DIGITS) for n in shares}
+    order = sorted((number for number in scores if scores[number] > 0), key=scores.__getitem__, reverse=True)
     if not order:
         return Ranking(query, [])
-    closeness = closeness.round(_DIGITS)
-    nearest = np.where(owner == np.array(order)[:, None], closeness, -1).argmax(axis=1).tolist()
-    top, second = [*scores[order[:2]].tolist(), 0.0][:2]
-    seen = profiles[order[0], : len(query.stem_masses)] > 0
-    scale = confidence(dataset, query, top, second, seen, int(examples[nearest[0]])) / top
+
+    best, second = order[0], scores[order[1]] if order[1:] else 0.0
+    profile = profiles[several.index(best)] if best in several else values[nearest[best]]
+    seen = [stem for stem, value in zip(query.masses, profile.tolist(), strict=False) if value > 0]
+    scale = confidence(dataset, query, scores[best], second, seen, examples[nearest[best]]) / scores[best]
     return Ranking(
         query,
         [
-            Scored(int(classes[at]), score, round(scale * score, 4), int(examples[near]), float(closeness[near]))
-            for at, near, score in zip(order, nearest, scores[order].tolist(), strict=True)
+            Scored(number, scores[number], round(scale * scores[number], 4), examples[row], near[row])
+            for number in order[:limit]
+            for row in [nearest[number]]
         ],
     )
 
 
-def _nearest(examples: Integers, rough: Floats) -> Integers:
-    if len(examples) <= _NEIGHBOURS:
-        return examples
-    close = np.flatnonzero(rough >= np.partition(rough, -_NEIGHBOURS)[-_NEIGHBOURS])
-    return np.sort(examples[close[np.argsort(-rough[close], kind="stable")[:_NEIGHBOURS]]])
+def _nearest(
+    vectors: Vectors, query: Query, limit: int, conditions_met: Sequence[bool], among: Sequence[int]
+) -> list[int]:
+    """The examples to compare the request with in full, in ascending order."""
+    rough = vectors.overlap(query.features, query.values)
+    if among:
+        examples = np.array([example for number in sorted(among) for example in vectors.examples_of(number)], np.intp)
+    else:
+        if not all(conditions_met):
+            rough *= np.array(conditions_met).take(vectors.conditions.take(vectors.class_of))
+        examples = (rough > rough.max(initial=0) * _WORTH_COMPARING).nonzero()[0]
+    if len(examples) > (wanted := max(vectors.neighbours, limit)):
+        scores = rough.take(examples).round(_DIGITS)
+        if len(examples) > _WORTH_PARTITIONING:
+            close = scores >= np.partition(scores, -wanted)[-wanted]
+            examples, scores = examples[close], scores[close]
+        examples = examples.take((-scores).argsort(kind="stable")[:wanted])
+    return sorted(examples.tolist())

@@ -4,6 +4,7 @@ import re
 
 from npcforge_core.text.quotes import quoted_spans
 
+_PUNCTUATION = re.compile(r"[\r\n;；)!?！？]")
 _URL = re.compile(r"://\S*[^\s;!?]")
 _BRACKETED = re.compile(r"\([^()\n]*\)")
 _REQUEST_END = re.compile(r"[\r\n]+|;(?=\s|$)|(?<=\s);|；|(?<!\S)\d{1,3}\)(?=\s|[^\W\d])")
@@ -21,7 +22,9 @@ def split_sentences(request: str) -> list[str]:
 
 
 def _split(text: str, separator: re.Pattern[str]) -> list[str]:
-    cuts = [found.span() for found in separator.finditer(_mask_values(text))] if separator.search(text) else []
+    if not _PUNCTUATION.search(text):
+        return [text.strip()] if text.strip() else []
+    cuts = [found.span() for found in separator.finditer(_mask_values(text))]
     starts, ends = [0, *(end for _, end in cuts)], [*(start for start, _ in cuts), len(text)]
     return [piece for start, end in zip(starts, ends, strict=True) if (piece := text[start:end].strip())]
 

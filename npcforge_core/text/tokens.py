@@ -56,10 +56,13 @@ def words_of(key: str) -> list[str]:
 
 def _plain_tokens(message: str, start: int, end: int) -> Iterator[Token]:
     for chunk in _CHUNK.finditer(message, start, end):
+        if (text := chunk.group()).isascii() and text.isalnum():
+            yield Token(text, text.lower(), *chunk.span())
+            continue
         after_quote = chunk.start() == start > 0
-        for offset, part in _separate_scripts(chunk.group()):
-            lead, text = (0, part) if part.isalnum() else _trim(part)
-            if text and not (after_quote and not text.strip(".)")) and text != "(":
+        for offset, part in _separate_scripts(text):
+            lead, text = _trim(part)
+            if text and not (after_quote and not text.strip(".)")):
                 first = chunk.start() + offset + lead
                 yield Token(text, fold(text), first, first + len(text))
 

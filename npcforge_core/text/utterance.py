@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from npcforge_core.limits import Budget
-from npcforge_core.text.language import Language, Role
+from npcforge_core.text.language import SENTIMENT_ROLES, Language, Role
 from npcforge_core.text.shapes import shape_of
 from npcforge_core.text.tokens import Token, tokenize
 
@@ -13,6 +13,7 @@ from npcforge_core.text.tokens import Token, tokenize
 IGNORABLE = int(Role.FILLERS | Role.NOISE)
 SKIPPABLE = IGNORABLE | int(Role.STOP_WORDS)
 GRAMMAR = SKIPPABLE | int(Role.FUNCTION_WORDS)
+SENTIMENT = sum(role.value for role in SENTIMENT_ROLES)
 NEGATING = int(Role.NEGATIONS | Role.PROHIBITIONS)
 RESTRICTING = NEGATING | int(Role.QUALIFIERS)
 NEVER_A_VALUE = RESTRICTING | int(
