@@ -69,6 +69,12 @@ def make_npc(npc_folder):
 
 
 @pytest.fixture
+def runs():
+    """The `tools` of an intent that runs a shell command."""
+    return lambda command: [{"name": "run_in_terminal", "arguments": {"command": command}}]
+
+
+@pytest.fixture
 def talk():
     """Say each line in turn, with no tool run, and return the last reply."""
 

@@ -65,7 +65,8 @@ class Dataset(Mapping[str, Intent]):
 
     def is_unconditional(self, intent: str) -> bool:
         """Whether the intent can answer in any state. This spares decoding it."""
-        return self.conditions[self._condition_of[self.number(intent)]] == {}
+        condition: int = self._condition_of[self.number(intent)]
+        return self.conditions[condition] == {}
 
     def wording(self, intent: str) -> Wording:
         return self._wording(self.number(intent))

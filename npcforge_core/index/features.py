@@ -25,7 +25,7 @@ _ENTROPY_CEILING = 1.3
 
 
 def feature_keys(words: Sequence[str], stems: Sequence[int]) -> set[int]:
-    """In ascending order they are: stems, adjacent pairs in order, nearby pairs in any order, then groups of four letters."""
+    """They sort as stems, adjacent pairs in order, nearby pairs in any order, then groups of four letters."""
     adjacent, nearby = ADJACENT << FAMILY_SHIFT, NEARBY << FAMILY_SHIFT
     keys = {adjacent | a << _STEM_BITS | b for a, b in pairwise([_EDGE, *stems, _EDGE])}
     pairs = [(a, b) for after, a in enumerate(stems, 1) for b in stems[after : after + _WINDOW]]

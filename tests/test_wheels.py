@@ -1,0 +1,112 @@
+"""The distributions as users get them: built into wheels and installed in an environment of their own."""
+
+import json
+import re
+import subprocess
+import sys
+import sysconfig
+import venv
+import zipfile
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+
+
+def run(*command, **options):
+    done = subprocess.run(list(map(str, command)), input="", capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def build_wheel(project, folder):
+    run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder, cwd=project)
+    return next(folder.glob("*.whl"))
+
+
+@pytest.fixture(scope="module")
+def wheels(tmp_path_factory):
+    return {
+        name: build_wheel(ROOT / name, tmp_path_factory.mktemp("wheel")) for name in (".", "npc-termy", "npc-example")
+    }
+
+
+@pytest.fixture
+def environment(tmp_path, wheels):
+    """It borrows this environment's third-party packages, so that no index is needed, but none of ours."""
+    folder, borrowed = tmp_path / "environment", tmp_path / "borrowed"
+    venv.create(folder, symlinks=True)
+    borrowed.mkdir()
+    for entry in Path(sysconfig.get_path("purelib")).iterdir():
+        if "npc" not in entry.name:
+            (borrowed / entry.name).symlink_to(entry)
+    (next(folder.glob("lib/*/site-packages")) / "borrowed.pth").write_text(str(borrowed))
+
+    def pip(action, *arguments):
+        options = ["--no-index", "--no-deps"] if action == "install" else []
+        run(
+            sys.executable,
+            "-m",
+            "uv",
+            "pip",
+            action,
+            "--no-cache",
+            "--python",
+            folder / "bin/python",
+            *options,
+            *arguments,
+        )
+
+    pip("install", wheels["."], wheels["npc-termy"])
+    return folder / "bin", pip
+
+
+def test_the_wheels_are_typed_and_licensed(wheels):
+    for wheel in wheels.values():
+        with zipfile.ZipFile(wheel) as archive:
+            names = [Path(name).name for name in archive.namelist()]
+        assert {"py.typed", "LICENSE"} <= set(names)
+
+
+def test_an_npc_comes_and_goes_with_its_wheel(environment, wheels):
+    programs, pip = environment
+
+    def listed():
+        return [row["name"] for row in json.loads(run(programs / "npc-forge", "list", "--json"))]
+
+    assert listed() == ["termy"]
+    pip("install", wheels["npc-example"])
+    assert listed() == ["example", "termy"]
+    assert "Two coppers" in run(programs / "npc-forge", "chat", "example", "what is the fare")
+    pip("uninstall", "npc-example")
+    assert listed() == ["termy"]
+
+
+def test_the_documented_plugin_serves_an_installed_termy_through_all_four_hooks(
+    environment, tmp_path, home, write_files
+):
+    programs, pip = environment
+    files = dict(re.findall(r'^```\w+ title="(.+?)"\n(.*?)^```', (ROOT / "docs/plugins.md").read_text(), re.M | re.S))
+    project = write_files(tmp_path / "plugin", {name: files[name] for name in ("pyproject.toml", "npcforge_tavern.py")})
+
+    def ask(request):
+        return json.loads(run(programs / "termy", "--json", request))
+
+    before = [ask(request) for request in ("/system.date", "HELLO", "any rooms")]
+    pip("install", build_wheel(project, tmp_path / "dist"))
+    assert [ask(request) for request in ("/system.date", "HELLO", "any rooms")] == before
+
+    for key, name in {
+        "matchers": "by_id",
+        "sentiment": "shouting",
+        "tools": "split_bill",
+        "fallbacks": "shrug",
+    }.items():
+        run(programs / "npc-forge", "config", "termy", key, "--add", name)
+    write_files(home / "overlays/termy", {"dataset/dataset_bar.json": files["host/dataset/dataset_bar.json"]})
+    assert (before[0]["confidence"], ask("/system.date")["confidence"]) != (1, 1)
+    assert ask("/system.uptime")["confidence"] == ask("/system.date")["confidence"] == 1
+    assert ask("HELLO")["sentiment"]["shouting"] == 1
+    assert run(programs / "termy", "split 30 between four") == "7.50 each\n"
+    assert (ask("any rooms")["status"], ask("any rooms")["response"]) == ("escalated", "No idea.")
