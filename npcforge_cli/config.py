@@ -36,7 +36,9 @@ def config(npc: str, key: str | None, value: str | None, add: bool, unset: bool,
     """
     if (unset and (key is None or value is not None or add)) or (add and value is None):
         raise click.UsageError("Give KEY --unset, or KEY --add VALUE.")
-    location = locate(npc)
+    from npcforge_core.ndf.config import OLDER_NAMES
+
+    location, key = locate(npc), key and OLDER_NAMES.get(key, key)
     if key is not None and (unset or value is not None):
         _change(location, key, value, add)
     settings = _effective(location)

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import suppress
 
 import click
 
@@ -27,6 +28,14 @@ class Keyboard:
 
     def ask(self, prompt: str) -> str | None:
         """Return the line that was typed, or None for Ctrl-D."""
+        if self._descriptor == 0 and sys.stdout.isatty():
+            with suppress(ImportError):
+                import readline  # noqa: F401 (importing it lets `input` edit the line)
+            try:
+                return input(prompt).strip()
+            except EOFError:
+                click.echo(err=True)
+                return None
         click.echo(prompt, nl=False, err=True)
         # Unbuffered, so that what is typed ahead stays there for the command.
         with open(self._descriptor, "rb", buffering=0, closefd=False) as terminal:

@@ -19,7 +19,9 @@ _LONGEST_SCRIPT = 1 << 20  # far past what the engine takes, which then names it
 
 @click.command(context_settings={"allow_interspersed_args": False, "help_option_names": ["-h", "--help"]})
 @click.option("-y", "--yes", is_flag=True, help="Run a sure match without asking. TERMY_YES=1 does the same.")
-@click.option("--npc", default="termy", metavar="NAME", help="Ask another NPC, by its name or its folder.")
+@click.option(
+    "--npc", default="termy", envvar="TERMY_NPC", metavar="NAME", help="Ask another NPC, by its name or its folder."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the reply as one line of JSON, and run nothing.")
 @click.option("--session", metavar="NAME", help="Continue the stored conversation of this name.")
 @click.version_option(npcforge_core.__version__, prog_name="termy")
@@ -35,10 +37,12 @@ def main(yes: bool, npc: str, as_json: bool, session: str | None, query: tuple[s
     request = _from_arguments(query) if query else _from_script()
     if not request.strip():
         raise click.UsageError('Say what you want, as in: termy "show me the current date and time"')
-    if yes:
-        os.environ["TERMY_YES"] = "1"  # for commands that call termy again
     try:
-        conversation = Conversation(npcforge_core.load(npc, progress=screen.note), session=session)
+        loaded = npcforge_core.load(npc, progress=screen.note)
+        # For commands that call termy again. A user's own termy folder can only be reached by its path.
+        os.environ.update({"TERMY_NPC": str(loaded.folders[0])} if loaded.name == "termy" != npc else {})
+        os.environ.update({"TERMY_YES": "1"} if yes else {})
+        conversation = Conversation(loaded, session=session)
         if as_json:
             reply = conversation.say(request)
             click.echo(json.dumps(reply.to_dict() | {"command": reply.command}))
@@ -70,7 +74,13 @@ def _from_script() -> str:
     content = sys.stdin.buffer.read(_LONGEST_SCRIPT)
     encoding = "utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
     lines = content.decode(encoding, "replace" if encoding == "utf-16" else "surrogateescape").split("\n")
-    return "\n".join(line for line in lines if not line.lstrip().startswith("#"))
+    lines = ["" if line.lstrip().startswith("#") else line for line in lines]
+    unclosed = [number for number, line in enumerate(lines, 1) if line.count('"') % 2]
+    if len(unclosed) > 1:  # the two would pair up, and make one request of several lines
+        raise click.UsageError(
+            f'Line {unclosed[0]} of the script has a " with no partner. Close it, or write it as "".'
+        )
+    return "\n".join(lines)
 
 
 def _converse(conversation: Conversation, request: str, keyboard: Keyboard | None, *, yes: bool) -> int:
@@ -101,10 +111,12 @@ def _say(conversation: Conversation, text: str) -> Reply:
 
 
 def _confirm(keyboard: Keyboard, reply: Reply) -> bool:
-    if reply.risk == "destroy":
-        return (keyboard.ask("This cannot be undone. Run it? [y/N] ") or "").lower() in ("y", "yes")
-    answer = keyboard.ask("Run it? [Y/n] ")
-    return answer is not None and answer.lower() in ("", "y", "yes")
+    """Enter is a yes only for a sure match that destroys nothing."""
+    if reply.sure and reply.risk != "destroy":
+        answer = keyboard.ask("Run it? [Y/n] ")
+        return answer is not None and answer.lower() in ("", "y", "yes")
+    warning = "This cannot be undone. " * (reply.risk == "destroy")
+    return (keyboard.ask(f"{warning}Run it? [y/N] ") or "").lower() in ("y", "yes")
 
 
 def _why_not_run(reply: Reply) -> str:

@@ -134,7 +134,7 @@ def test_enter_is_not_enough_to_destroy(terminal):
 
 
 def test_a_suggestion_is_picked_by_number_and_its_value_asked_for(terminal):
-    child = terminal('termy -y "don\'t create a folder"')
+    child = terminal("termy -y create a folder except on Sundays")
     child.expect_exact("1) Create a folder.")
     child.expect_exact("Which one?")
     child.sendline("1")

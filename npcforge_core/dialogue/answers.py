@@ -9,8 +9,10 @@ from npcforge_core.dialogue.reply import Reply
 from npcforge_core.dialogue.state import MOST_REFERENTS, Pick, State
 from npcforge_core.dialogue.understanding import Mind, Verdict, is_sure
 from npcforge_core.index.dataset import Dataset
+from npcforge_core.index.wording import opening_prohibition
 from npcforge_core.matching.request import Candidate, Referent, Status
 from npcforge_core.ndf.model import RISKS, Intent
+from npcforge_core.text.utterance import Utterance
 
 _WEAKEST_FIRST: Sequence[Status] = (
     "escalated",
@@ -19,7 +21,6 @@ _WEAKEST_FIRST: Sequence[Status] = (
     "context match",
     "exact match",
 )
-_WORTH_SUGGESTING = 0.3
 
 
 def answer(mind: Mind, pick: Pick, state: State, environment: Environment) -> tuple[Reply, State]:
@@ -66,9 +67,9 @@ def answer(mind: Mind, pick: Pick, state: State, environment: Environment) -> tu
     ), state
 
 
-def refuse(mind: Mind, verdict: Verdict, state: State, environment: Environment) -> Reply:
+def refuse(mind: Mind, verdict: Verdict, offered: Sequence[Pick], state: State, environment: Environment) -> Reply:
     reason, picks = verdict
-    related = [_related(mind, pick) for pick in (picks if reason == "ambiguous" else offers(mind, picks))]
+    related = [_related(mind, pick) for pick in offered]
     objections = picks[0].candidate.objections if reason == "blocked" else ()
     if reason == "ambiguous":
         choices = " ".join(f"{number}) {each['input'][0]}" for number, each in enumerate(related, 1))
@@ -80,10 +81,12 @@ def refuse(mind: Mind, verdict: Verdict, state: State, environment: Environment)
     return Reply(response, "rejected", reason=reason, related=related, unexplained=objections)
 
 
-def offers(mind: Mind, picks: Sequence[Pick]) -> list[Pick]:
-    """The suggestions for a rejected piece. They keep none of its values, since it was not understood."""
-    near = [pick for pick in picks if pick.candidate.confidence >= _WORTH_SUGGESTING]
-    return [Pick(pick.layer, Candidate(pick.candidate.intent, 1.0)) for pick in near[: mind.config.suggestions]]
+def offers(mind: Mind, verdict: Verdict, utterance: Utterance) -> Sequence[Pick]:
+    """What a rejection lets the user choose from. A suggestion keeps no value of a piece that was not understood."""
+    if verdict.reason == "ambiguous":
+        return verdict.picks
+    picks = () if opening_prohibition(utterance) else verdict.picks
+    return [Pick(pick.layer, Candidate(pick.candidate.intent, 1.0)) for pick in picks[: mind.config.suggestions]]
 
 
 def phrase(mind: Mind, name: str, state: State, environment: Environment, **values: str) -> str:
@@ -144,7 +147,7 @@ def _after(dataset: Dataset, intent: Intent, candidate: Candidate, renderer: Ren
 def _referents(dataset: Dataset, intent: Intent, candidate: Candidate) -> Iterator[Referent]:
     for name, slot in intent.slots.items():
         if name in candidate.slots and not (kind := dataset.slot_type(intent.id, name)).free:
-            yield Referent(next(iter(slot.types), ""), kind.family, candidate.slots[name])
+            yield Referent(name, next(iter(slot.types), ""), kind.family, candidate.slots[name])
 
 
 def _as_number(value: Any) -> float:

@@ -11,9 +11,10 @@ from npcforge_core.matching.values import Filling, text_value, typed_fillings
 from npcforge_core.text.language import Role
 from npcforge_core.text.quantities import numbers_at
 from npcforge_core.text.tokens import words_of
-from npcforge_core.text.utterance import GRAMMAR, IGNORABLE, RESTRICTING, Utterance
+from npcforge_core.text.utterance import GRAMMAR, RESTRICTING, Utterance
 
 Answer = Pick | Literal["cancelled", "another subject"]
+_CANCELLING = int(Role.CANCELLATIONS | Role.PROHIBITIONS)
 
 
 def read_answer(mind: Mind, question: Question, utterance: Utterance, situation: Situation) -> Answer:
@@ -28,11 +29,13 @@ def read_answer(mind: Mind, question: Question, utterance: Utterance, situation:
 
 
 def _cancels(mind: Mind, question: Question, utterance: Utterance, situation: Situation) -> bool:
-    cancelling = Role.CANCELLATIONS.value
-    if not any(roles & cancelling for roles in utterance.roles) or utterance.without(IGNORABLE | cancelling):
+    if not any(roles & _CANCELLING for roles in utterance.roles):
         return False
-    # "no" and "stop" may be among the values that the slot lists.
     pick = question.options[0]
+    others = {utterance.stems[position] for position in utterance.without(GRAMMAR | _CANCELLING)}
+    if others and not (question.slot and others <= mind.layers[pick.layer].wording(pick.candidate.intent).stems):
+        return False  # more than "no, don't commit"
+    # "no" and "stop" may be among the values that the slot lists.
     slot = mind.intent(pick).slots.get(question.slot)
     request = Request(utterance, mind.layers[pick.layer], situation)
     listed = slot and typed_fillings(request, mind.intent(pick), question.slot)
@@ -61,7 +64,9 @@ def _chosen(pick: Pick) -> Pick:
 def _number(utterance: Utterance, options: int) -> int | None:
     """Read "2", "number two", "the second one" or "the last"."""
     language = utterance.language
-    positions = utterance.without(GRAMMAR)
+    positions = utterance.without(GRAMMAR | Role.PRONOUNS.value)
+    if positions[1:] and utterance.tokens[positions[0]].key in language.numbers and " " in utterance.text:
+        return None  # "one second"
     positions = [at for at in positions if utterance.tokens[at].key not in language.choice_words] or positions[-1:]
     keys = [utterance.tokens[position].key.strip("#)") for position in positions]
     number = language.ordinals.get(" ".join(keys)) or language.ordinals.get(utterance.key())
@@ -93,22 +98,27 @@ def _value(mind: Mind, question: Question, utterance: Utterance, situation: Situ
     intent, request = mind.intent(pick), Request(utterance, mind.layers[pick.layer], situation)
     if question.slot not in intent.slots:
         return None
-    content = utterance.without(GRAMMAR)
+    content, understood = utterance.without(GRAMMAR), None if verdict.reason else verdict.picks[0]
+    is_a_request = understood is not None and understood.candidate.standing >= mind.config.sure_threshold
     for found in sorted(typed_fillings(request, intent, question.slot), key=lambda each: each.start - each.end):
-        if found.value is not None and all(found.start <= position < found.end for position in content):
+        others = {utterance.stems[position] for position in content if not found.start <= position < found.end}
+        is_whole = (
+            found.value is not None
+            and others <= request.dataset.wording(intent.id).keywords
+            and not (others and understood)
+        )
+        # A word such as "help" or "ok" is a name only in quotes.
+        if is_whole and not (found.basis == "bare" and (is_a_request or not content)):
             return _filled(pick, [found])
 
-    understood = None if verdict.reason else verdict.picks[0].candidate
     if request.dataset.slot_type(intent.id, question.slot).free and utterance.tokens:
-        # Any text would do, so only a plain request of several words is taken as a change of subject.
-        if understood and understood.standing == 1 and len(content) > 1:
+        # Any text would do, so only a plain request of several words, or for a tool, is a change of subject.
+        if understood and is_a_request and (len(content) > 1 or mind.intent(understood).tools):
             return None
         text = text_value(utterance, 0, len(utterance.tokens))
         return _filled(pick, [Filling(question.slot, 0, 0, text, "text")])
     if verdict.reason != "unknown" and (len(utterance.tokens) > 1 or understood):
         return None
-    if len(utterance.tokens) == 1 and request.dataset.slot_type(intent.id, question.slot).shell != "text":
-        return _filled(pick, [Filling(question.slot, 0, 1, utterance.tokens[0].text, "bare")])
 
     # Several values at once: "a.txt to backup/".
     open_slots = {name: slot for name, slot in intent.slots.items() if name not in pick.candidate.slots}

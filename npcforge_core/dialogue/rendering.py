@@ -127,7 +127,7 @@ class Renderer:
         slot = self._intent.slots.get(name := self._intent.slot_behind(name))
         if slot is None:
             return name not in self._variables
-        return all(self._dataset.slot_type(self._intent.id, name, kind).inert for kind in slot.types)
+        return self._dataset.types.is_inert(slot)
 
     def _holds(self, condition: Condition) -> bool:
         name, equals = condition

@@ -13,11 +13,13 @@ from npcforge_core.dialogue.understanding import Mind, Verdict
 from npcforge_core.errors import LimitError
 from npcforge_core.limits import MESSAGE_CHARACTERS, MESSAGE_PIECES, Budget
 from npcforge_core.matching.request import Situation
-from npcforge_core.text.splitting import split_requests, split_sentences
-from npcforge_core.text.tokens import words_of
+from npcforge_core.text.language import Role
+from npcforge_core.text.splitting import split_requests, split_sentences, split_statements
+from npcforge_core.text.tokens import input_key, words_of
 from npcforge_core.text.utterance import GRAMMAR, IGNORABLE, Utterance
 
 _Splitter = Callable[[str], list[str]]
+_LONGEST_LETTER = 12  # sentences
 
 
 class Step(NamedTuple):
@@ -30,6 +32,8 @@ class Step(NamedTuple):
     verdict: Verdict
     reply: Reply
     state: State
+    options: Sequence[Pick]
+    """What the user's next message may settle it with."""
 
     @property
     def is_answered(self) -> bool:
@@ -92,8 +96,7 @@ class Turn:
 
         # Nothing of a message takes effect until all of it is understood.
         slot, is_tie = next(iter(last.reply.missing), ""), last.reply.reason == "ambiguous"
-        options = last.verdict.picks if slot or is_tie else offers(self._mind, last.verdict.picks)
-        question = Question(message, last.piece, self._settled, options, slot, is_tie) if options else None
+        question = Question(message, last.piece, self._settled, last.options, slot, is_tie) if last.options else None
         return last.reply, state._replace(question=question)
 
     def _read_message(self, message: str, state: State) -> list[Step]:
@@ -103,7 +106,30 @@ class Turn:
             and sum(len(split_sentences(request)) for request in split_requests(message)) > MESSAGE_PIECES
         ):
             raise LimitError(f"The message is past the limit of {MESSAGE_PIECES} requests.")
-        return self._read("1", message, state, (split_requests, split_sentences))
+        steps = self._read("1", message, state, (split_requests, split_sentences))
+        return (steps[-1].reply.reason == "unknown" and self._read_letter(message, state)) or steps
+
+    def _read_letter(self, message: str, state: State) -> list[Step] | None:
+        """Answer the one question in "Where is my order? It has been two weeks.", if the answer is only talk."""
+        statements = split_statements(message)
+        if not 1 < len(statements) <= _LONGEST_LETTER:
+            return None
+        steps = [self._read_piece("1", text, state) for _, text in self._without_noise(statements)]
+        remarks = [step.text for step in steps if step.reply.reason == "unknown" and self._is_a_remark(step.text)]
+        asked = [step for step in steps if step.text not in remarks]
+        if len(asked) != 1 or not asked[0].is_answered or asked[0].reply.calls:
+            return None
+        confidence = min(
+            asked[0].reply.confidence, (self._mind.config.threshold + self._mind.config.sure_threshold) / 2
+        )
+        hedged = asked[0].reply._replace(status="probabilistic match", confidence=confidence, unexplained=remarks)
+        return [asked[0]._replace(reply=hedged._replace(sure=False, permission="ask"))]
+
+    def _is_a_remark(self, text: str) -> bool:
+        """It opens with a subject such as "I" or "it", and not with a verb, a question or "I want"."""
+        utterance = self.utterance(text)
+        subject = [phrase for phrase in utterance.longest(GRAMMAR)[:1] if phrase[:2] == (0, 1)]
+        return bool(subject) and not utterance.opening(Role.ENQUIRIES.value)
 
     def _read(self, piece: str, text: str, state: State, splitters: Sequence[_Splitter]) -> list[Step]:
         """Read `text` as several requests, unless it is better understood as one."""
@@ -153,14 +179,15 @@ class Turn:
         else:
             verdict = self._mind.understand(self.utterance(text), situation)
         if verdict.reason is None:
-            return Step(
-                piece, text, situation, verdict, *answer(self._mind, verdict.picks[0], state, self._environment)
-            )
-        return Step(piece, text, situation, verdict, refuse(self._mind, verdict, state, self._environment), state)
+            reply, state = answer(self._mind, verdict.picks[0], state, self._environment)
+            return Step(piece, text, situation, verdict, reply, state, verdict.picks)
+        offered = offers(self._mind, verdict, self.utterance(text))
+        reply = refuse(self._mind, verdict, offered, state, self._environment)
+        return Step(piece, text, situation, verdict, reply, state, offered)
 
     def _is_an_input(self, text: str, parts: Sequence[str], split: _Splitter, state: State) -> bool:
         """An author's input may itself hold a line break or a question mark."""
-        key, dataset = self.utterance(text).key(), self._mind.layers[0]
+        key, dataset = input_key(text), self._mind.layers[0]
         intents = (intent for parent in (state.context, "") for intent in dataset.with_input(parent, key))
         # Keys have no punctuation, so by its key alone "list; files" would pass for the input "list files".
         return any(len(split(example)) == len(parts) for intent in intents for example in intent.examples)

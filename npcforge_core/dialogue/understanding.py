@@ -9,11 +9,15 @@ from npcforge_core.dialogue.state import Pick
 from npcforge_core.errors import NpcForgeError, PluginError
 from npcforge_core.index.dataset import Dataset
 from npcforge_core.matching.protocols import Matcher, SentimentAnalyzer
-from npcforge_core.matching.request import TIE_RATIO, Candidate, Request, Situation
+from npcforge_core.matching.request import TIE_RATIO, Candidate, Request, Situation, hold_back_usurpers
 from npcforge_core.ndf.model import Config, Intent
-from npcforge_core.text.utterance import Utterance
+from npcforge_core.text.language import Role
+from npcforge_core.text.tokens import words_of
+from npcforge_core.text.utterance import GRAMMAR, NEVER_A_VALUE, Utterance
 
 _MOST_TIED = 4
+_NEAR = 0.8  # of the threshold
+_WORDS_COMPARED = 64
 
 
 class Verdict(NamedTuple):
@@ -61,9 +65,16 @@ class Mind(NamedTuple):
         for layer, dataset in enumerate(self.layers):
             candidates = self.candidates(Request(utterance, dataset, situation))
             reason, shortlist = _decide(candidates, dataset)
+            if reason in ("unknown", "blocked"):
+                shortlist = shortlist[: reason == "blocked"] + _related(
+                    shortlist[reason == "blocked" :], utterance, dataset
+                )
+            else:
+                shortlist = [_hedged(_with_pronoun_noted(each, utterance), dataset) for each in shortlist]
+            picks = [Pick(layer, candidate) for candidate in shortlist]
             if reason != "unknown":
-                return Verdict(reason, [Pick(layer, candidate) for candidate in shortlist])
-            suggestions += [Pick(layer, candidate) for candidate in shortlist]
+                return Verdict(reason, picks)
+            suggestions += picks
         return Verdict("unknown", suggestions)
 
     def stages(self, request: Request) -> Iterator[tuple[str, list[Candidate]]]:
@@ -81,7 +92,7 @@ class Mind(NamedTuple):
             for candidate in found:
                 by_intent.setdefault(candidate.intent, []).append(candidate)
         merged = [_merge(own, request.config.threshold) if own[1:] else own[0] for own in by_intent.values()]
-        return sorted(merged, key=lambda candidate: -candidate.standing)
+        return sorted(hold_back_usurpers(merged), key=lambda candidate: -candidate.standing)
 
 
 def _ask(matcher: Matcher, request: Request) -> list[Candidate]:
@@ -107,7 +118,33 @@ def _merge(candidates: Sequence[Candidate], threshold: float) -> Candidate:
     return best if first.objections else first._replace(confidence=best.confidence)
 
 
-def _decide(candidates: Sequence[Candidate], dataset: Dataset) -> tuple[Reason | None, Sequence[Candidate]]:
+def _related(candidates: Sequence[Candidate], utterance: Utterance, dataset: Dataset) -> list[Candidate]:
+    """Those worth suggesting: they share a word of substance with the request, or come near the threshold."""
+    words = [word for at in utterance.without(NEVER_A_VALUE) for word in words_of(utterance.tokens[at].key)]
+    roots = {sense.root for word in words[:_WORDS_COMPARED] for sense in dataset.vocabulary.senses(word)}
+    near = _NEAR * dataset.config.threshold
+    return [each for each in candidates if each.confidence >= near or roots & dataset.wording(each.intent).stems]
+
+
+def _with_pronoun_noted(candidate: Candidate, utterance: Utterance) -> Candidate:
+    """In NDF 0.0, "it" is a keyword and the command looks up what it means. That is a guess all the same."""
+    for start, end, _ in () if candidate.slots or candidate.guessed else utterance.longest(Role.PRONOUNS.value):
+        if all(roles & GRAMMAR for roles in utterance.roles[end:]):
+            return candidate._replace(guessed=[utterance.key(start, end)])
+    return candidate
+
+
+def _hedged(candidate: Candidate, dataset: Dataset) -> Candidate:
+    """Resemblance is not enough to destroy something unasked, nor to run a tool around words left unexplained."""
+    intent = dataset[candidate.intent]
+    if candidate.status == "probabilistic match" and (
+        intent.risk == "destroy" or (intent.tools and candidate.unexplained)
+    ):
+        return candidate._replace(confidence=min(candidate.confidence, max(dataset.config.sure_threshold - 0.01, 0)))
+    return candidate
+
+
+def _decide(candidates: list[Candidate], dataset: Dataset) -> tuple[Reason | None, list[Candidate]]:
     threshold = dataset.config.threshold
     # A matcher raises objections only if the request would match without them, so such a candidate is what was meant.
     best = next((each for each in candidates if each.objections or each.confidence >= max(threshold, 1e-9)), None)
@@ -116,13 +153,14 @@ def _decide(candidates: Sequence[Candidate], dataset: Dataset) -> tuple[Reason |
     if best.objections:
         return "blocked", [best, *(each for each in candidates if each is not best)]
 
-    rivals = [each for each in candidates if each is not best and _is_tied(best, each, dataset)]
-    if rivals:
-        # There is no point in asking which of two intents was meant if they do the same.
-        distinct = {_effect(each, dataset[each.intent]): each for each in reversed([best, *rivals])}
-        if len(distinct) > 1:
-            return "ambiguous", [each for each in (best, *rivals) if each in distinct.values()][:_MOST_TIED]
-    return None, [best]
+    tied = [each for each in candidates if each is best or _is_tied(best, each)]
+    if len(tied) > 1:
+        # An intent that is meant for this very moment comes first, and two that do the same need no question.
+        aptness = [(bool(dataset[each.intent].parent), len(dataset[each.intent].when)) for each in tied]
+        tied = [each for each, own in zip(tied, aptness, strict=True) if own == max(aptness)]
+        tied = list({_effect(each, dataset[each.intent]): each for each in reversed(tied)}.values())
+        tied.sort(key=candidates.index)
+    return "ambiguous" if tied[1:] else None, tied[:_MOST_TIED]
 
 
 def _effect(candidate: Candidate, intent: Intent) -> str:
@@ -130,9 +168,8 @@ def _effect(candidate: Candidate, intent: Intent) -> str:
     return repr([does, candidate.slots, intent.id if intent.context == "open" or not any(does) else intent.context])
 
 
-def _is_tied(best: Candidate, other: Candidate, dataset: Dataset) -> bool:
-    rivals = other.status == best.status and not other.objections and other.standing >= TIE_RATIO * best.standing
-    return rivals and bool(dataset[other.intent].parent) >= bool(dataset[best.intent].parent)
+def _is_tied(best: Candidate, other: Candidate) -> bool:
+    return other.status == best.status and not other.objections and other.standing >= TIE_RATIO * best.standing
 
 
 def is_sure(candidate: Candidate, intent: Intent, layer: int, config: Config) -> bool:

@@ -15,8 +15,9 @@ from npcforge_core.index.vocabulary import pack_vocabulary
 from npcforge_core.index.weighting import pack_vectors
 from npcforge_core.ndf.model import Intent
 from npcforge_core.ndf.reader import Progress, Source
+from npcforge_core.ndf.typed_slots import SlotTypes
 from npcforge_core.text.language import Language, Role
-from npcforge_core.text.tokens import phrase_key
+from npcforge_core.text.tokens import input_key, phrase_key
 from npcforge_core.text.utterance import GRAMMAR, IGNORABLE, SENTIMENT, Utterance
 
 _OFTEN = 10
@@ -25,6 +26,7 @@ _OFTEN = 10
 def compile_source(source: Source, fingerprint: str, progress: Progress) -> bytes:
     intents, definitions = source.intents, source.definitions
     language = Language(definitions.language)
+    types = SlotTypes(definitions.types, language)
     # An intent's counter-examples are a class of their own, numbered after all the intents.
     contrasted = [number for number, intent in enumerate(intents) if intent.counter_examples]
     contrasts = [Intent("", examples=intents[n].counter_examples, slots=intents[n].slots) for n in contrasted]
@@ -34,7 +36,7 @@ def compile_source(source: Source, fingerprint: str, progress: Progress) -> byte
     for number, intent in enumerate([*intents, *contrasts]):
         if number % 500 == 0:
             progress(f"indexing {number:,} of {len(intents):,} intents")
-        own = study(intent, definitions, language)
+        own = study(intent, definitions, language, types)
         wordings.append(_compact(own.wording.to_json()))
         words |= own.words
         for sentence, utterance in own.sentences:
@@ -63,10 +65,12 @@ def compile_source(source: Source, fingerprint: str, progress: Progress) -> byte
         **Strings.pack("intents", (_compact(intent.to_json()) for intent in intents)),
         **Strings.pack("wordings", wordings),
         **Strings.pack("sentences", shown),
+        **Names.pack("openers", sorted(set(language.stems(sorted(usage.openers))))),
         **Lookup.pack("exact", _inputs(intents)),
         **Lookup.pack("follow_ups", _follow_ups(intents)),
         **Lookup.pack("contrasts", {intents[owner].id: [len(intents) + n] for n, owner in enumerate(contrasted)}),
         **_conditions(intents, len(contrasts)),
+        "authored": array("I", (len(each.examples) + len(each.patterns) for each in (*intents, *contrasts))),
         "has_slots": bytes(bool(intent.slots) for intent in intents),
         **PatternTable.pack(intents, definitions.rules),
         **vocabulary,
@@ -76,13 +80,15 @@ def compile_source(source: Source, fingerprint: str, progress: Progress) -> byte
 
 
 class _Usage:
-    """Which fillers and sentiment words the NPC's own examples use."""
+    """Which fillers, sentiment words and opening words the NPC's own examples use."""
 
     def __init__(self) -> None:
         self.spoken: set[str] = set()
+        self.openers: set[str] = set()
         self._meaningful: set[str] = set()
 
     def note(self, utterance: Utterance) -> None:
+        self.openers.update(token.key for token in utterance.tokens[:1])
         for start, end, roles in utterance.phrases:
             if roles & (IGNORABLE | SENTIMENT):
                 self.spoken.add(key := utterance.key(start, end))
@@ -104,11 +110,11 @@ def _inputs(intents: Sequence[Intent]) -> dict[str, list[int]]:
     inputs: dict[str, list[int]] = {}
     for number, intent in ranked:
         for example in intent.examples:
-            inputs.setdefault(exact_key(intent.parent, phrase_key(example)), []).append(number)
+            inputs.setdefault(exact_key(intent.parent, input_key(example)), []).append(number)
     # An intent with no input is suggested by its description, so that has to lead back to it.
     for number, intent in ranked:
         for description in () if intent.examples else own_description(intent):
-            inputs.setdefault(exact_key(intent.parent, phrase_key(description)), []).append(number)
+            inputs.setdefault(exact_key(intent.parent, input_key(description)), []).append(number)
     return inputs
 
 

@@ -11,7 +11,7 @@ from npcforge_core.index.tables import Lookup, Names, Strings
 from npcforge_core.index.vocabulary import Vocabulary
 from npcforge_core.index.wording import Wording
 from npcforge_core.ndf.model import Config, Definitions, Intent
-from npcforge_core.ndf.typed_slots import slot_type
+from npcforge_core.ndf.typed_slots import SlotTypes
 from npcforge_core.text.language import Language
 from npcforge_core.text.slot_types import SlotType
 
@@ -38,14 +38,19 @@ class Dataset(Mapping[str, Intent]):
         self.definitions = Definitions(*store.header["definitions"])
         self.entries: int = store.header["entries"]
         self.language = Language(self.definitions.language)
+        self.types = SlotTypes(self.definitions.types, self.language)
         self.patterns = PatternTable(store)
         self.vocabulary = Vocabulary(store, self.language, self.config.synonym_contribution)
         self.ids = Names(store, "ids")
         self.has_slots, self.takes_values = store["has_slots"], bool(store.header["takes_values"])
+        self.authored = store["authored"]
+        """How many inputs and patterns each intent has, where its sentences count samples of patterns too."""
         self.sentences = Strings(store, "sentences")
         self.follow_ups, self.contrasts = Lookup(store, "follow_ups"), Lookup(store, "contrasts")
         self.spoken = frozenset(store.header["spoken"])
         """The fillers and sentiment words that some example has."""
+        self.openers = Names(store, "openers")
+        """The stems with which some example begins, which are mostly verbs."""
         self._condition_of = store["conditions"]
         self._exact = Lookup(store, "exact")
         records, wordings = Strings(store, "intents"), Strings(store, "wordings")
@@ -93,4 +98,4 @@ class Dataset(Mapping[str, Intent]):
         return number
 
     def _slot_type(self, intent: str, name: str, type_name: str = "") -> SlotType:
-        return slot_type(name, self[intent].slots[name], self.definitions.types, type_name)
+        return self.types.of(name, self[intent].slots[name], type_name)

@@ -5,9 +5,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from npcforge_core.index.sampling import Sample, samples
-from npcforge_core.index.wording import FORBIDS, NEGATES, Cues, Wording, cue_of, opening_prohibition, placeholder
+from npcforge_core.index.wording import (
+    ALWAYS_NEGATES,
+    ENQUIRES,
+    FORBIDS,
+    NEGATES,
+    Cues,
+    Wording,
+    cue_of,
+    opening_prohibition,
+    placeholder,
+)
 from npcforge_core.ndf.model import Definitions, Intent
-from npcforge_core.ndf.typed_slots import slot_type
+from npcforge_core.ndf.typed_slots import SlotTypes
 from npcforge_core.text.language import Language, Role
 from npcforge_core.text.patterns import Gap, Words, parse_pattern, walk
 from npcforge_core.text.slot_types import SlotType
@@ -30,8 +40,8 @@ class Study(NamedTuple):
     """With those of patterns that no sample happens to have."""
 
 
-def study(intent: Intent, definitions: Definitions, language: Language) -> Study:
-    types = {name: slot_type(name, slot, definitions.types) for name, slot in intent.slots.items()}
+def study(intent: Intent, definitions: Definitions, language: Language, slot_types: SlotTypes) -> Study:
+    types = {name: slot_types.of(name, slot) for name, slot in intent.slots.items()}
     written = [Utterance(text, language) for text in dict.fromkeys([*intent.examples, *own_description(intent)])]
     per_pattern = [samples(source, definitions.rules) for source in intent.patterns]
     sampled = [sample for own in per_pattern for sample in own[: max(2, _MOST_SAMPLES // len(per_pattern))]]
@@ -52,7 +62,7 @@ def study(intent: Intent, definitions: Definitions, language: Language) -> Study
     phrases = [*intent.examples, *own_description(intent), *map(_shown, filter(None, bare + sampled)), intent.id]
     wording = Wording(
         stems=frozenset(language.stems(sorted(words))),
-        marks=_marks(sentences, language),
+        marks=_marks(intent, sentences, words, language),
         keywords=_keywords(sampled, language),
         cues=_cues(lifted + sampled, language) if types else {},
         phrase=phrases[0],
@@ -101,15 +111,19 @@ def _shown(sample: Sample) -> str:
     return " ".join(item if isinstance(item, str) else f"{{{item.slot}}}" for item in sample)
 
 
-def _marks(sentences: Sequence[Sentence], language: Language) -> frozenset[str]:
+def _marks(intent: Intent, sentences: Sequence[Sentence], words: frozenset[str], language: Language) -> frozenset[str]:
+    # One example with "on" is reason enough not to act on "off". In talk, and for "in", most examples must have it.
     sided = Counter(word for sentence in sentences for word in set(sentence.words) if word in language.opposites)
     marks = {word for word, count in sided.items() if 2 * count >= len(sentences)}
+    marks.update(word for word in sided if intent.acts and word not in language.directions)
+    marks.update(word for word in words if word.endswith(language.past_endings))
+    denials = 0
     for _, utterance in sentences:
-        if opening_prohibition(utterance):
-            marks.add(FORBIDS)
-        if any(roles & Role.NEGATIONS.value for roles in utterance.roles):
-            marks.add(NEGATES)
-    return frozenset(marks)
+        negations = [roles for roles in utterance.roles if roles & Role.NEGATIONS.value]
+        denials += any(not roles & Role.QUALIFIERS.value for roles in negations)
+        marks.update([NEGATES] * bool(negations), [FORBIDS] * bool(opening_prohibition(utterance)))
+        marks.update([ENQUIRES] * bool(utterance.opening(Role.ENQUIRIES.value)))
+    return frozenset(marks | {ALWAYS_NEGATES} if denials == len(sentences) > 0 else marks)
 
 
 def _keywords(sampled: Sequence[Sample], language: Language) -> frozenset[str]:
@@ -117,7 +131,7 @@ def _keywords(sampled: Sequence[Sample], language: Language) -> frozenset[str]:
     for sample in sampled:
         content = [item for item in sample if isinstance(item, Gap) or not language.roles.get(item, 0) & GRAMMAR]
         keywords.update(item for item in content[1:] if isinstance(item, str))
-    return frozenset(keywords)
+    return frozenset(language.stems(sorted(keywords)))
 
 
 def _cues(sampled: Sequence[Sample], language: Language) -> dict[str, Cues]:

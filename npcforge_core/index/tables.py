@@ -54,6 +54,9 @@ class Names(Strings):
         super().__init__(store, name)
         self._buckets = store[f"{name}.buckets"]
 
+    def __contains__(self, string: str) -> bool:
+        return self.find(string) is not None
+
     def find(self, string: str) -> int | None:
         wanted, buckets, starts = encode(string), self._buckets, self._starts
         bucket = crc32(wanted) % len(buckets)

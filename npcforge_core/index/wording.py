@@ -4,10 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from npcforge_core.text.language import Language, Role
-from npcforge_core.text.utterance import IGNORABLE, Utterance
+from npcforge_core.text.utterance import Utterance
 
 FORBIDS = "(forbids)"
 NEGATES = "(negates)"
+ALWAYS_NEGATES = "(always negates)"
+ENQUIRES = "(enquires)"
 
 
 class Cues(NamedTuple):
@@ -23,9 +25,9 @@ class Wording(NamedTuple):
     stems: frozenset[str]
     """Of every word in the intent's examples and patterns."""
     marks: frozenset[str]
-    """`FORBIDS` or `NEGATES` if an example does, and the words with opposites that most examples have."""
+    """Those above that hold of its examples, its past forms, and the words with opposites that define it."""
     keywords: frozenset[str]
-    """The words of its patterns, apart from those that open one."""
+    """The stems of its patterns, apart from those that open one."""
     cues: Mapping[str, Cues]
     phrase: str
     """A message that reaches the intent, to offer as a suggestion."""
@@ -54,8 +56,5 @@ def cue_of(key: str, stem: str, language: Language) -> str:
 
 def opening_prohibition(utterance: Utterance) -> range:
     """The positions of a "don't" with which the request opens, unless it only reports, as "don't know" does."""
-    for start, end, _ in utterance.longest(Role.PROHIBITIONS.value)[:1]:
-        opens = all(roles & IGNORABLE for roles in utterance.roles[:start])
-        if opens and not utterance.roles[end - 1] & Role.COMPLAINTS.value:
-            return range(start, end)
-    return range(0)
+    opening = utterance.opening(Role.PROHIBITIONS.value)
+    return range(0) if opening and utterance.roles[opening[-1]] & Role.COMPLAINTS.value else opening

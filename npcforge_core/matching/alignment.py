@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from npcforge_core.matching.request import Request
-from npcforge_core.matching.values import Filling, names_the_slot, text_limit, typed_fillings
+from npcforge_core.matching.values import Filling, may_be_text, opens_with_quote, text_limit, typed_fillings
 from npcforge_core.ndf.model import Intent
 from npcforge_core.text.language import Role
 from npcforge_core.text.patterns import AnyOrder, Choice, Gap, Maybe, Node, Rule, Series, Words, parse_pattern
@@ -130,9 +130,11 @@ class Aligner:
         for position, reading in frontier.items():
             start, weight, reached = position or opening, 0, {}
             self._budget.spend(limit)
+            if start < limit and opens_with_quote(utterance, start):  # a quoted value is whole
+                continue
             for end in range(start + 1, limit + 1):
                 weight += self.weights[end - 1]
-                if end - start > 4 or not names_the_slot(self._request, intent, start, end):
+                if may_be_text(self._request, intent, gap.slot, start, end):
                     filling = Filling(gap.slot, start, end, "", "text")
                     reached[end] = _extended(reading, Gain(weight, text=end - start), filling)
             yield reached

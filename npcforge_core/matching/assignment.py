@@ -8,7 +8,16 @@ from typing import NamedTuple
 
 from npcforge_core.index.wording import Cues, cue_of
 from npcforge_core.matching.request import Request
-from npcforge_core.matching.values import Filling, is_announced, names_the_slot, text_limit, text_value, typed_fillings
+from npcforge_core.matching.values import (
+    Filling,
+    is_announced,
+    is_guess,
+    may_be_text,
+    opens_with_quote,
+    text_limit,
+    text_value,
+    typed_fillings,
+)
 from npcforge_core.ndf.model import Intent
 from npcforge_core.text.shapes import WORD
 from npcforge_core.text.utterance import GRAMMAR, SKIPPABLE
@@ -54,7 +63,9 @@ def assign(request: Request, intent: Intent) -> Assignment:
         trust *= option.trust
         if value is not None:
             slots[name] = text_value(request.utterance, start, end) if basis == "text" else value
-    guessed = [option.filling.slot for option in chosen if option.trust < 1 or option.filling.basis != "evident"]
+    guessed = [
+        option.filling.slot for option in chosen if option.trust < 1 or is_guess(request.utterance, option.filling)
+    ]
     return Assignment([option.filling for option in chosen], slots, guessed, trust)
 
 
@@ -75,11 +86,9 @@ class _Scorer:
         self._request = request
         self._intent = intent
         self._wording = request.dataset.wording(intent.id)
-        utterance = request.utterance
-        self._stems = utterance.language.stems([token.key for token in utterance.tokens])
-        self._cues = [
-            cue_of(token.key, stem, utterance.language) for token, stem in zip(request.tokens, self._stems, strict=True)
-        ]
+        self._stems = request.utterance.stems
+        pairs = zip(request.tokens, self._stems, strict=True)
+        self._cues = [cue_of(token.key, stem, request.utterance.language) for token, stem in pairs]
 
     def options(self, slot: str) -> Iterator[_Option]:
         cues = self._wording.cues.get(slot, Cues())
@@ -120,14 +129,11 @@ class _Scorer:
         starts = [at + 1 for at, cue in enumerate(self._cues) if cue in cues.before or is_announced(utterance, at + 1)]
         ends = [at for at, cue in enumerate(self._cues) if cue in cues.after or utterance.shapes[at] != WORD]
         for start in starts[:_BEAM]:
-            if (
-                start < limit
-                and self._neighbour(start, 1) not in cues.before
-                and self._cues[start - 1] not in cues.strict
-            ):
+            is_last_cue = self._neighbour(start, 1) not in cues.before and self._cues[start - 1] not in cues.strict
+            if start < limit and is_last_cue and not opens_with_quote(utterance, start):
                 for end in [*(end for end in ends[:_BEAM] if start < end < limit), limit]:
                     is_all_grammar = all(roles & GRAMMAR for roles in utterance.roles[start:end])
-                    if not is_all_grammar and not names_the_slot(self._request, self._intent, start, end):
+                    if not is_all_grammar and may_be_text(self._request, self._intent, slot, start, end):
                         yield Filling(slot, start, end, "", "text")
 
     def _neighbour(self, position: int, step: int) -> str:
@@ -144,6 +150,6 @@ class _Scorer:
                 return self._cues[position] if not nouns or self._cues[position] != "→from" else ""
             if not roles[position] & SKIPPABLE:
                 nouns += 1
-                if nouns > 1 or self._request.tokens[position].key not in self._wording.keywords:
+                if nouns > 1 or self._stems[position] not in self._wording.keywords:
                     break
         return ""

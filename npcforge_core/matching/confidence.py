@@ -57,5 +57,5 @@ def _lone_word_doubt(dataset: Dataset, query: Query, seen: set[int], example: in
     masses = values**2 * (vectors.keys[features] >> FAMILY_SHIFT == STEM)
     is_partial = masses @ np.array([feature in seen for feature in features.tolist()]) < _WHOLE * masses.sum()
     # With many examples, the scores already show whether one word is enough.
-    thinness = min(1, _FEW_EXAMPLES / len(vectors.examples_of(int(vectors.class_of[example])))) ** 2
+    thinness = min(1, _FEW_EXAMPLES / max(dataset.authored[int(vectors.class_of[example])], 1)) ** 2
     return float(thinness * (_MOST_DOUBT if is_partial else min(left, _MOST_DOUBT)))

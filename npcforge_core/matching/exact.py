@@ -4,6 +4,7 @@ from npcforge_core.matching.assignment import assign
 from npcforge_core.matching.request import Candidate, Request
 from npcforge_core.matching.template import best_fits
 from npcforge_core.ndf.model import Intent
+from npcforge_core.text.tokens import input_key
 from npcforge_core.text.utterance import IGNORABLE
 
 
@@ -12,12 +13,12 @@ class ExactMatcher:
 
     def match(self, request: Request) -> list[Candidate]:
         utterance = request.utterance
-        if intent := _look_up(request, utterance.key() or request.text.strip()):
+        if intent := _look_up(request, input_key(request.text, utterance.key())):
             return [_candidate(request, intent)]
 
         kept = utterance.without(IGNORABLE)
         if 0 < len(kept) < len(request.tokens):
-            intent = _look_up(request, " ".join([request.tokens[position].key for position in kept]))
+            intent = _look_up(request, input_key(request.text, " ".join([request.tokens[at].key for at in kept])))
             # In "say thanks", a template takes "thanks" as a value, so it is no noise.
             if intent and not any(
                 fit.is_complete and fit.value_positions.difference(kept) for fit in best_fits(request)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 
-from npcforge_core.index.wording import FORBIDS, NEGATES, opening_prohibition
+from npcforge_core.index.wording import ENQUIRES, FORBIDS, NEGATES, opening_prohibition
 from npcforge_core.matching.request import Request
 from npcforge_core.matching.values import Filling
 from npcforge_core.ndf.calls import arguments_of, command_of, name_of
@@ -24,22 +24,22 @@ def objections(
 
     There is nothing to object to in a request that would not match anyway: it is simply unknown.
     """
-    if not left and not typos:
+    if not left and not typos and not request.utterance.opening(Role.ENQUIRIES.value):
         return ()
     left = frozenset(left)
     additions = set(_stray_values(request, intent, left))
     if any(request.utterance.roles[position] & RESTRICTING for position in left):
         additions.update(_negations(request, intent, left), _qualifiers(request, intent, left))
     doubts = {*_opposites(request, intent, left), *_loose_ends(request, left, fillings)}
+    if intent.tools:
+        doubts.update(_another_request(request, left))
+    if intent.risk != "read" or intent.assignments:
+        doubts.update(_another_mood(request, intent, left))
     if intent.risk == "destroy":
         doubts.update(typos, (position for position in left if not request.utterance.roles[position] & GRAMMAR))
     if not (additions or doubts) or confidence_without(additions) < request.config.threshold:
         return ()
     return request.utterance.runs(additions | doubts)
-
-
-def _acts(intent: Intent) -> bool:
-    return bool(intent.tools or intent.assignments or intent.slots)
 
 
 def _negations(request: Request, intent: Intent, left: frozenset[int]) -> Iterator[int]:
@@ -56,7 +56,7 @@ def _negations(request: Request, intent: Intent, left: frozenset[int]) -> Iterat
         following = (
             at for at in range(position, len(request.tokens)) if not utterance.roles[at] & (GRAMMAR | NEGATING)
         )
-        reverses_the_intent = _acts(intent) or next(following, position) not in left
+        reverses_the_intent = intent.acts or next(following, position) not in left
         is_complaint = utterance.roles[position] & Role.COMPLAINTS.value
         if is_command or (reverses_the_intent and not is_complaint and NEGATES not in marks):
             yield position
@@ -66,7 +66,7 @@ def _qualifiers(request: Request, intent: Intent, left: frozenset[int]) -> Itera
     """A qualifier comes with what it qualifies: all of "except .git" is not understood."""
     for start, end, roles in request.utterance.longest(Role.QUALIFIERS.value):
         # "only" and "without" are everyday words in a question, so they count only when something would be done.
-        if left.intersection(range(start, end)) and (_acts(intent) or roles & Role.EXCEPTIONS.value):
+        if left.intersection(range(start, end)) and (intent.acts or roles & Role.EXCEPTIONS.value):
             qualified = (at for at in range(end, len(request.tokens)) if not request.utterance.roles[at] & GRAMMAR)
             end = next(qualified, end - 1) + 1
             while end in left:
@@ -84,7 +84,36 @@ def _opposites(request: Request, intent: Intent, left: frozenset[int]) -> Iterat
 
 
 def _stray_values(request: Request, intent: Intent, left: frozenset[int]) -> Iterator[int]:
-    return (position for position in (left if _acts(intent) else ()) if shape_of(request.tokens[position]) != WORD)
+    utterance = request.utterance
+    for position in left if intent.acts else ():
+        token = request.tokens[position]
+        is_a_number = token.key in utterance.language.numbers or utterance.direction(position) in (
+            "minus",
+            "half",
+            "fraction",
+        )
+        if shape_of(token) != WORD or (is_a_number and not utterance.roles[position]):
+            yield position
+
+
+def _another_mood(request: Request, intent: Intent, left: frozenset[int]) -> Iterator[int]:
+    """Nothing is changed for a question ("is the door locked") or for another intent's verb ("show" for "write")."""
+    utterance = request.utterance
+    if ENQUIRES not in request.dataset.wording(intent.id).marks:
+        # "where is order 7" may well ask for a tool, so a question word only keeps a match from being sure.
+        opening = utterance.opening(Role.ENQUIRIES.value)
+        yield from (at for at in opening if request.tokens[at].key not in utterance.language.question_words)
+    for verb in utterance.without(GRAMMAR)[:1]:
+        if verb in left and not utterance.roles[verb] and utterance.stems[verb] in request.dataset.openers:
+            yield verb
+
+
+def _another_request(request: Request, left: frozenset[int]) -> Iterator[int]:
+    """Of "list files and show the date", half must not be done in silence."""
+    content = request.utterance.without(GRAMMAR)
+    for position in (at for at in left if request.utterance.direction(at) == "and"):
+        for side in ([at for at in content if at < position], [at for at in content if at > position]):
+            yield from side if left.issuperset(side) else ()
 
 
 def _loose_ends(request: Request, left: frozenset[int], fillings: Sequence[Filling]) -> Iterator[int]:

@@ -18,6 +18,7 @@ _YIELDING = 0.85
 class Referent(NamedTuple):
     """A value from an earlier turn, which "it" may stand for."""
 
+    slot: str
     type: str
     family: str
     value: str
@@ -109,3 +110,20 @@ class Candidate(NamedTuple):
     def standing(self) -> float:
         """The confidence with which it competes."""
         return self.confidence * _YIELDING if self.yields else self.confidence
+
+
+def hold_back_usurpers(candidates: Sequence[Candidate]) -> Sequence[Candidate]:
+    """A template yields only to a rival that explains its own words too.
+
+    "remind me to lock the door" is a reminder, because the intent that locks doors cannot explain "remind".
+    """
+    yielding = max((each for each in candidates if each.yields), key=lambda each: each.confidence, default=None)
+    if yielding is None or yielding.confidence < 1:
+        return candidates
+
+    def usurps(rival: Candidate) -> bool:
+        inside = (any(words in value for value in yielding.slots.values()) for words in rival.unexplained)
+        return rival.intent != yielding.intent and not rival.yields and (bool(rival.objections) or not all(inside))
+
+    ceiling = round(_YIELDING * _YIELDING, 4)
+    return [each._replace(confidence=min(each.confidence, ceiling)) if usurps(each) else each for each in candidates]

@@ -7,13 +7,14 @@ has slots, the values are then lifted out of the request, and what remains is sc
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import chain
 
-from npcforge_core.index.wording import placeholder
+from npcforge_core.index.wording import ALWAYS_NEGATES, placeholder
 from npcforge_core.matching.assignment import Assignment, assign
 from npcforge_core.matching.objections import objections
 from npcforge_core.matching.request import TIE_RATIO, Candidate, Request
 from npcforge_core.matching.scoring import Ranking, Scored, rank
-from npcforge_core.matching.values import Filling
+from npcforge_core.matching.values import Filling, type_nouns
 from npcforge_core.ndf.model import Intent
+from npcforge_core.text.language import Role
 from npcforge_core.text.shapes import WORD
 from npcforge_core.text.tokens import words_of
 from npcforge_core.text.utterance import GRAMMAR, IGNORABLE, RESTRICTING, SKIPPABLE
@@ -22,6 +23,7 @@ _NO_VALUES = Assignment((), {}, (), 1.0)
 _RESCORED = 4
 _WORTH_RESCORING = 0.5  # of the best score
 _WORTH_EXAMINING = 0.6  # of the threshold; a request may fall that far for a qualifier alone
+_UNNEGATED = 0.65
 _FOLLOW_UP_ADVANTAGE = 0.1
 _BEHIND_A_FOLLOW_UP = 0.9
 _FAMILIES = {  # the families that a token's shape suggests, likeliest first
@@ -121,6 +123,7 @@ class Resemblance:
             again = self._rank(self._words(own, without), among)
             return next(((again, each) for each in again.best if each.number == scored.number), None) if again else None
 
+        utterance = self._request.utterance
         if own != lifted:
             if (result := rescored()) is None:
                 return None
@@ -134,32 +137,45 @@ class Resemblance:
             excused = rescored(positions)
             return excused[1].confidence * assignment.trust if excused else 0.0
 
-        left, typos = self._account(intent, ranking, own)
-        utterance = self._request.utterance
+        left, typos = self._account(intent, ranking, {*own, *type_nouns(self._request, intent, assignment.fillings)})
+        if own and {*own, *left}.issuperset(utterance.without(GRAMMAR)):  # values alone ask for nothing
+            return None
         return Candidate(
             intent.id,
-            round(scored.confidence * assignment.trust, 4),
+            round(scored.confidence * assignment.trust * self._affirmation(intent, left), 4),
             slots=assignment.slots,
             guessed=assignment.guessed,
             corrections={utterance.tokens[position].text: word for position, word in typos.items()},
-            unexplained=utterance.runs(position for position in left if not utterance.roles[position] & GRAMMAR),
+            unexplained=utterance.runs(position for position in left if self._matters(position, intent)),
             objections=objections(self._request, intent, left, assignment.fillings, typos, confidence_without),
             evidence=self._evidence(intent, ranking, scored) if self._request.wanted else (),
         )
 
+    def _matters(self, position: int, intent: Intent) -> bool:
+        """Small words do not, but for the "is" that makes "the port is free" a report and no order."""
+        roles = self._request.utterance.roles[position]
+        return not roles & GRAMMAR or (intent.risk != "read" and bool(roles & Role.ENQUIRIES.value))
+
+    def _affirmation(self, intent: Intent, left: Collection[int]) -> float:
+        """A request that is an intent's example without its "not" asks for the opposite."""
+        roles = self._request.utterance.roles
+        if ALWAYS_NEGATES not in self._dataset.wording(intent.id).marks or any(own & RESTRICTING for own in roles):
+            return 1.0
+        return 1.0 if any(not roles[position] & GRAMMAR for position in left) else _UNNEGATED
+
     def _account(self, intent: Intent, ranking: Ranking, lifted: Collection[int]) -> tuple[list[int], dict[int, str]]:
         """Return the positions of the tokens that the intent has no word for, and of the typos that it relies on."""
-        stems, senses, roles = (
-            self._dataset.wording(intent.id).stems,
-            ranking.query.senses,
-            self._request.utterance.roles,
-        )
+        wording, senses, roles = self._dataset.wording(intent.id), ranking.query.senses, self._request.utterance.roles
+        stems = wording.stems
+        # "I deleted it" has the stem of "delete it", but unlike "I want it deleted" it asks for nothing.
+        asks = any(start == 0 and end > 1 for start, end, _ in self._request.utterance.phrases)
+        past = self._dataset.language.past_endings if intent.risk != "read" and not asks else ()
         left, typos = [], {}
         for position, words in enumerate(self._token_words):
             for word in () if position in lifted or roles[position] & SKIPPABLE else words:
                 if (sense := senses.get(word)) and sense.root not in stems:  # it may have been read for another intent
                     sense = next((each for each in self._dataset.vocabulary.senses(word) if each.root in stems), None)
-                if sense is None:
+                if sense is None or (word.endswith(past) and sense.root != word and word not in wording.marks):
                     left.append(position)
                     break
                 if sense.corrected:

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from npcforge_core.matching.alignment import CONTENT, Aligner, Literal, Reading
 from npcforge_core.matching.objections import objections
-from npcforge_core.matching.request import Candidate, Request
-from npcforge_core.matching.values import Filling, is_announced, text_value
+from npcforge_core.matching.request import Candidate, Request, hold_back_usurpers
+from npcforge_core.matching.values import Filling, is_announced, is_guess, text_value, type_nouns
 from npcforge_core.ndf.model import Intent
 from npcforge_core.text.language import Role
 from npcforge_core.text.shapes import WORD
@@ -18,8 +18,16 @@ _OUTRANKED = 0.85
 
 class Fit(NamedTuple):
     candidate: Candidate
-    precedence: tuple[Any, ...]
+    merits: tuple[Any, ...]
     value_positions: frozenset[int]
+
+    @property
+    def precedence(self) -> tuple[Any, ...]:
+        """Which fit wins: the one that explains most, then the most literal, the best typed, a follow-up, the user's.
+
+        For "show disk usage", `show disk usage` beats `show {topic} usage`, which beats `show {text}`.
+        """
+        return self.candidate.standing, *self.merits
 
     @property
     def is_complete(self) -> bool:
@@ -32,6 +40,8 @@ class TemplateMatcher:
     def match(self, request: Request) -> list[Candidate]:
         """Only fits of equal precedence keep their confidence, so only they can be a near-tie."""
         fits = best_fits(request)
+        held = hold_back_usurpers([fit.candidate for fit in fits])
+        fits = sorted((fit._replace(candidate=each) for fit, each in zip(fits, held, strict=True)), key=_order)
         ceiling = fits[0].candidate.standing * _OUTRANKED if fits else 0.0
         return [
             fit.candidate
@@ -74,21 +84,12 @@ def _order(fit: Fit) -> tuple[Any, ...]:
     return [-part for part in fit.precedence], fit.candidate.intent, fit.candidate.evidence
 
 
-def _precedence(candidate: Candidate, intent: Intent, reading: Reading) -> tuple[Any, ...]:
-    """Which fit wins: the one that explains most, then the most literal, the best typed, a follow-up, the user's own.
-
-    For "show disk usage", `show disk usage` beats `show {topic} usage`, which beats `show {text}`.
-    """
-    gain = reading.gain
-    return candidate.standing, gain.literal, gain.evident, bool(intent.parent), intent.overlay, len(intent.when)
-
-
 def _fit(request: Request, intent: Intent, source: str, reading: Reading, weights: Sequence[int]) -> Fit | None:
     utterance, tokens = request.utterance, request.tokens
     literals = [step for step in reading.steps if isinstance(step, Literal)]
     fillings = [step for step in reading.steps if isinstance(step, Filling)]
     in_values = frozenset(position for found in fillings for position in range(found.start, found.end))
-    used = in_values.union(literal.position for literal in literals)
+    used = in_values.union([literal.position for literal in literals], type_nouns(request, intent, fillings))
     left = [position for position, weight in enumerate(weights) if weight and position not in used]
     typos = [literal for literal in literals if literal.word != tokens[literal.position].key]
 
@@ -96,8 +97,10 @@ def _fit(request: Request, intent: Intent, source: str, reading: Reading, weight
     earned = max(reading.gain.literal + sum(CONTENT // (1 if each.basis == "evident" else 2) for each in fillings), 1)
     misspelt = sum(CONTENT / 2 / len(typo.word) for typo in typos)
 
+    costs = {at: weights[at] for at in left} | dict.fromkeys(_reversals(request, intent, fillings, left), CONTENT)
+
     def confidence_without(excused: Collection[int]) -> float:
-        return round((earned - misspelt) / (earned + sum(weights[at] for at in left if at not in excused)), 4)
+        return round((earned - misspelt) / (earned + sum(costs[at] for at in left if at not in excused)), 4)
 
     confidence = confidence_without(())
     if confidence < _WEAKEST or (intent.counter_examples and _is_counter_example(request, intent, fillings)):
@@ -106,20 +109,32 @@ def _fit(request: Request, intent: Intent, source: str, reading: Reading, weight
     # Free text that holds "except" may have swallowed a condition.
     texts = {at for found in fillings if found.basis == "text" for at in range(found.start, found.end)}
     doubtful = [position for position in texts if utterance.roles[position] & Role.QUALIFIERS.value]
+    # Where nothing is changed, the "what is" of "what is 2 plus 2" needs no explaining.
+    mere_grammar = [at for at in left if utterance.roles[at] & Role.ENQUIRIES.value and intent.risk == "read"]
     values = {each.slot: text_value(utterance, *each[1:3]) if each.basis == "text" else each.value for each in fillings}
     candidate = Candidate(
         intent.id,
         confidence,
         status="template match",
         slots={name: value for name, value in values.items() if value is not None},
-        guessed=[found.slot for found in fillings if found.basis != "evident"],
+        guessed=[found.slot for found in fillings if is_guess(utterance, found)],
         corrections={tokens[typo.position].text: typo.word for typo in typos},
-        unexplained=utterance.runs(left + doubtful),
+        unexplained=utterance.runs({*left, *doubtful}.difference(mere_grammar)),
         objections=objections(request, intent, left, fillings, [typo.position for typo in typos], confidence_without),
         yields=any(_has_known_words(request, found, weights) for found in fillings),
         evidence=[f"pattern: {source}"],
     )
-    return Fit(candidate, _precedence(candidate, intent, reading), in_values)
+    merits = reading.gain.literal, reading.gain.evident, bool(intent.parent), intent.overlay, len(intent.when)
+    return Fit(candidate, merits, in_values)
+
+
+def _reversals(request: Request, intent: Intent, fillings: Sequence[Filling], left: Collection[int]) -> list[int]:
+    """A "to" or "from" that the pattern passed over, where it may say which of two values is which."""
+    families = [request.dataset.slot_type(intent.id, name).family for name in intent.slots]
+    if len(set(families)) == len(families):
+        return []
+    before = (found.start - 1 for found in fillings)
+    return [at for at in before if at in left and request.utterance.direction(at) in ("to", "from")]
 
 
 def _is_counter_example(request: Request, intent: Intent, fillings: Sequence[Filling]) -> bool:

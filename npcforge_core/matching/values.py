@@ -1,15 +1,17 @@
 """Where a slot's value could be in a request, for both patterns and similarity."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from npcforge_core.matching.request import Referent, Request
 from npcforge_core.ndf.model import Intent
 from npcforge_core.text.language import Role
 from npcforge_core.text.slot_types import SlotType
-from npcforge_core.text.utterance import GRAMMAR, Utterance
+from npcforge_core.text.utterance import GRAMMAR, IGNORABLE, Utterance
 
+_LONGEST_NON_TEXT = 4
 _KINDS_OF_PATH = {"file": "file", "filename": "file", "directory": "directory", "glob": "glob"}
+_NARROWER = {("integer", "number"), ("ip", "host"), ("ip_address", "host")}
 
 
 class Filling(NamedTuple):
@@ -33,7 +35,7 @@ def typed_fillings(request: Request, intent: Intent, slot: str, type_name: str =
         type_name = type_name or next(iter(intent.slots[slot].types), "")
         for start, end, roles in utterance.phrases:
             if roles & Role.PRONOUNS.value:
-                meant = _referent(request, utterance.key(start, end), type_name, kind)
+                meant = _referent(request, utterance.key(start, end), slot, type_name, kind)
                 if meant is not None or intent.slots[slot].required:
                     yield Filling(slot, start, end, meant, "pronoun")
 
@@ -41,18 +43,52 @@ def typed_fillings(request: Request, intent: Intent, slot: str, type_name: str =
 def names_the_slot(request: Request, intent: Intent, start: int, end: int) -> bool:
     """In "delete the file", "file" says what is to be deleted and is not its name."""
     utterance, keywords = request.utterance, request.dataset.wording(intent.id).keywords
-    content = [utterance.tokens[at].key for at in range(start, end) if not utterance.roles[at] & GRAMMAR]
+    content = [utterance.stems[at] for at in range(start, end) if not utterance.roles[at] & GRAMMAR]
     return bool(content) and keywords.issuperset(content) and not is_announced(utterance, start)
 
 
 def is_announced(utterance: Utterance, start: int) -> bool:
-    return start > 0 and utterance.language.directions.get(utterance.tokens[start - 1].key) == "name"
+    return utterance.direction(start - 1) == "name"
+
+
+def type_nouns(request: Request, intent: Intent, fillings: Sequence[Filling]) -> set[int]:
+    """The positions of words that only say what a value is, as "folder" does in "the backup folder"."""
+    nouns, tokens = request.utterance.language.path_nouns, request.tokens
+    return {
+        position
+        for found in fillings
+        for kind in intent.slots[found.slot].types[:1]
+        for position in (found.start - 1, found.end)
+        if 0 <= position < len(tokens) and tokens[position].key in nouns.get(kind, ())
+    }
+
+
+def is_guess(utterance: Utterance, found: Filling) -> bool:
+    """The "?" that was taken off "logs/?" or "log?" may have been a wildcard."""
+    if found.basis != "evident":
+        return True
+    last = utterance.tokens[found.end - 1]
+    may_be_cut = not last.quoted and "/" in last.text and "." not in last.text.rpartition("/")[2]
+    return may_be_cut and utterance.text.startswith("?", last.end)
+
+
+def may_be_text(request: Request, intent: Intent, slot: str, start: int, end: int) -> bool:
+    """Whether a run of words can be free text. A closing "please" fills no option."""
+    utterance = request.utterance
+    if end - start > _LONGEST_NON_TEXT:
+        return True
+    is_noise = all(roles & IGNORABLE for roles in utterance.roles[start:end])
+    return not (is_noise and not intent.slots[slot].required) and not names_the_slot(request, intent, start, end)
+
+
+def opens_with_quote(utterance: Utterance, start: int) -> bool:
+    following = (at for at in range(start, len(utterance.tokens)) if not utterance.roles[at] & GRAMMAR)
+    return utterance.tokens[next(following, start)].quoted
 
 
 def _is_a_kind(utterance: Utterance, start: int) -> bool:
     """ "a joke" is a kind of thing, and "create a build folder" names one only because a noun follows."""
-    is_last = start == len(utterance.tokens) - 1
-    return is_last and start > 0 and utterance.language.directions.get(utterance.tokens[start - 1].key) == "one"
+    return start == len(utterance.tokens) - 1 and utterance.direction(start - 1) == "one"
 
 
 def text_limit(utterance: Utterance) -> int:
@@ -76,17 +112,17 @@ def text_value(utterance: Utterance, start: int, end: int) -> str:
     return text[first:last] + following[: len(following) - len(following.lstrip(".!?)。！"))]
 
 
-def _referent(request: Request, pronoun: str, type_name: str, kind: SlotType) -> str | None:
+def _referent(request: Request, pronoun: str, slot: str, type_name: str, kind: SlotType) -> str | None:
     allowed = request.utterance.language.pronouns[pronoun]
 
     def fits(referent: Referent) -> bool:
-        kinds = {_KINDS_OF_PATH.get(name) for name in (referent.type, type_name)} - {None}
-        same_kind = len(kinds) < 2 and (referent.type != "glob" or type_name == "glob")
-        return referent.family == kind.family and same_kind and (not allowed or referent.type in allowed)
+        if referent.family != kind.family or (allowed and referent.type not in allowed):
+            return False
+        if kind.family == "word":  # a user and a package are both just words
+            return referent.slot == slot
+        if kind.family == "path":
+            kinds = {_KINDS_OF_PATH.get(name) for name in (referent.type, type_name)} - {None}
+            return len(kinds) < 2 and (referent.type != "glob" or type_name == "glob")
+        return referent.type == type_name or (referent.type, type_name) in _NARROWER
 
-    for referent in filter(fits, request.situation.referents):
-        # A family is wider than a type: 70000 is a number, but no port.
-        again = Utterance(referent.value, request.utterance.language, request.utterance.budget)
-        if referent.type == type_name or kind.shell != "text" or (again.tokens and any(kind.find(again, 0))):
-            return referent.value
-    return None
+    return next((referent.value for referent in request.situation.referents if fits(referent)), None)

@@ -10,7 +10,7 @@ from npcforge_core.ndf.documents import Entry, read_document
 from npcforge_core.ndf.model import Config
 from npcforge_core.ndf.schema import Checker, load_schema
 
-_OLDER_NAMES = {"npc_name": "name", "sentence_threshold": "threshold"}
+OLDER_NAMES = {"npc_name": "name", "sentence_threshold": "threshold"}
 
 
 def read_config(files: Iterable[Path], report: Report) -> Config:
@@ -28,7 +28,7 @@ def check_settings(entry: Entry, report: Report) -> dict[str, Any]:
     for key in settings:
         if key not in known and (hint := did_you_mean(key, known, cutoff=0.8)):
             report.warn(entry.place.at(key), f'"{key}" is not a setting.', hint.strip())
-    for older, current in _OLDER_NAMES.items():
+    for older, current in OLDER_NAMES.items():
         if older in settings:
             value = settings.pop(older)
             # The original engine prefers npc_name to name, but threshold to sentence_threshold.

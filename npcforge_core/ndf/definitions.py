@@ -11,7 +11,7 @@ from npcforge_core.ndf.folders import Folder
 from npcforge_core.ndf.model import Definitions
 from npcforge_core.ndf.pattern_checks import PatternChecker
 from npcforge_core.ndf.schema import Checker
-from npcforge_core.ndf.structure import CONNECTOR_RULE
+from npcforge_core.ndf.structure import structure_rules
 from npcforge_core.text.bounded_regex import BoundedRegex
 from npcforge_core.text.language import compile_language, language_data
 from npcforge_core.text.markup import tag_name
@@ -36,7 +36,7 @@ def read_definitions(folders: Sequence[Folder], lang: str, report: Report) -> De
         _LIST_NAMES.get(name, name): as_list(words) for name, (words, _) in found["vocabulary"].items()
     }
     own_synonyms = {name: as_list(words) for name, (words, _) in found["synonyms"].items()}
-    word_lists = data["synonyms"] | own_synonyms | {CONNECTOR_RULE: data["connectors"]}
+    word_lists = data["synonyms"] | own_synonyms | structure_rules(data)
     rules = {name: "|".join(map(escape, words)) for name, words in word_lists.items() if words}
     rules |= {name: _alternatives(as_list(rule)) for name, (rule, _) in found["rules"].items()}
     types = {name: _read_type(definition, place, report) for name, (definition, place) in found["types"].items()}

@@ -5,7 +5,7 @@ from collections.abc import Hashable
 
 from npcforge_core.ndf.diagnostics import Report
 from npcforge_core.ndf.intents import Draft
-from npcforge_core.text.tokens import phrase_key
+from npcforge_core.text.tokens import input_key
 
 
 def without_duplicates(drafts: list[Draft], report: Report) -> list[Draft]:
@@ -25,7 +25,7 @@ def without_duplicates(drafts: list[Draft], report: Report) -> list[Draft]:
     for draft in reversed(drafts):
         intent = draft.intent
         slots = repr([(slot.types, slot.values) for slot in intent.slots.values()])
-        examples = [example for example in intent.examples if claims(draft, phrase_key(example), example)]
+        examples = [example for example in intent.examples if claims(draft, input_key(example), example)]
         patterns = [pattern for pattern in intent.patterns if claims(draft, (pattern, slots), pattern)]
         kept.append(draft._replace(intent=intent._replace(examples=examples, patterns=patterns)))
     return kept[::-1]

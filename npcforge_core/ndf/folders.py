@@ -60,7 +60,13 @@ def _json_files(root: Path) -> list[str]:
     """Sorted, so that no answer depends on the order in which files were made."""
     names: list[str] = []
     visited = set()
-    for folder, subfolders, files in os.walk(root, followlinks=True):
+
+    def note_unreadable(error: OSError) -> None:
+        # Listed as a file, so that reading it reports the error and its intents do not vanish in silence.
+        if isinstance(error, PermissionError):
+            names.append(os.path.relpath(f"{error.filename}/dataset_*.json", root).replace(os.sep, "/"))
+
+    for folder, subfolders, files in os.walk(root, onerror=note_unreadable, followlinks=True):
         if (real := os.path.realpath(folder)) in visited:  # a link back to a folder above
             subfolders.clear()
             continue

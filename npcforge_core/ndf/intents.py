@@ -12,9 +12,12 @@ from npcforge_core.ndf.model import Definitions, Intent
 from npcforge_core.ndf.pattern_checks import PatternChecker
 from npcforge_core.ndf.schema import Checker, load_schema
 from npcforge_core.ndf.slots import read_slots
-from npcforge_core.ndf.structure import CONNECTOR_RULE, path_as_pattern
+from npcforge_core.ndf.structure import path_as_pattern
 from npcforge_core.text.markup import tag_name
 from npcforge_core.text.tokens import fold
+
+_OF_AN_INTENT = frozenset(["input", "structure", "output", "message", "tools", "context", "patterns"])
+_NEWER_KEYS = frozenset(["risk", "when", "set", "slots"])
 
 
 class Draft(NamedTuple):
@@ -39,10 +42,24 @@ class IntentReader:
 
     def read(self, entry: Entry, *, overlay: bool) -> Draft | None:
         """Return None for an object that only defines tags."""
+        entry = self._without_plain_tags(entry)
         fields = self._checker.sound_part(entry)
         # Warnings about what an entry lacks would mislead when the key is there but faulty.
         whole = isinstance(entry.value, dict) and len(fields) == sum(part is not None for part in entry.value.values())
         return self._draft(fields, entry.place, overlay, whole)
+
+    def _without_plain_tags(self, entry: Entry) -> Entry:
+        """In NDF 0.0, "risk" or "when" is a tag like any other. It still is, in an object that holds only tags."""
+        value = entry.value
+        if not isinstance(value, dict) or not _OF_AN_INTENT.isdisjoint(value):
+            return entry
+        for key in _NEWER_KEYS.intersection(value):
+            self._define_tag(key, value[key], entry.place)
+        return entry._replace(value={key: part for key, part in value.items() if key not in _NEWER_KEYS})
+
+    def _define_tag(self, key: str, value: Any, place: Place) -> None:
+        options = value if isinstance(value, list) else [value]
+        self.tags[tag_name(key)] = [str(each) for each in options if isinstance(each, str | int | float)], place.at(key)
 
     def _draft(self, fields: Mapping[str, Any], place: Place, overlay: bool, whole: bool) -> Draft | None:
         misspelt = self._collect_tags(fields, place)
@@ -89,11 +106,7 @@ class IntentReader:
         """Keep the keys that are not the format's own, and return whether one looks like a misspelling."""
         misspelt = False
         for key in (key for key in fields if key not in self._keys and key != "$schema"):
-            options = fields[key] if isinstance(fields[key], list) else [fields[key]]
-            self.tags[tag_name(key)] = (
-                [str(each) for each in options if isinstance(each, str | int | float)],
-                place.at(key),
-            )
+            self._define_tag(key, fields[key], place)
             if key not in self._misspellings:
                 self._misspellings[key] = did_you_mean(key.lower(), self._keys, cutoff=0.8)
             if hint := self._misspellings[key]:
@@ -147,7 +160,5 @@ def _with_follow_ups(drafts: list[Draft]) -> Iterator[Draft]:
 
 def _slug(intent: Intent) -> str:
     first = next(iter([*intent.examples, *intent.patterns]), "")
-    words = re.findall(
-        r"\w+", fold(first if intent.examples else re.sub(rf"<{CONNECTOR_RULE}>|vocab_|:\w+", "", first))
-    )
+    words = re.findall(r"\w+", fold(first if intent.examples else re.sub(r"\[<link \w+>\]|vocab_|:\w+", "", first)))
     return "-".join(words[:8])[:64] or "intent"

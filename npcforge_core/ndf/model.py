@@ -70,6 +70,11 @@ class Intent(NamedTuple):
     """Whether it comes from the user's overlay, which wins ties."""
 
     @property
+    def acts(self) -> bool:
+        """Whether it does more than talk."""
+        return bool(self.tools or self.assignments or self.slots)
+
+    @property
     def slot_tags(self) -> list[str]:
         return [tag for tag in (*self.slots, "content") if self.slot_behind(tag) in self.slots]
 

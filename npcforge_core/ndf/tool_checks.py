@@ -9,7 +9,8 @@ from npcforge_core.ndf.diagnostics import Place, Report
 from npcforge_core.ndf.intents import Draft
 from npcforge_core.ndf.model import RISKS, Config, Definitions, Intent, Risk
 from npcforge_core.ndf.tags import LATE_TAGS, SYSTEM_TAGS, Datum, Expansion
-from npcforge_core.ndf.typed_slots import is_inert
+from npcforge_core.ndf.typed_slots import SlotTypes
+from npcforge_core.text.language import Language
 from npcforge_core.text.markup import Condition
 
 _MOST_VARIANTS = 64
@@ -19,6 +20,7 @@ class ToolChecker:
     def __init__(self, config: Config, definitions: Definitions, variables: Collection[str], report: Report) -> None:
         self._enabled = config.tools
         self._definitions = definitions
+        self._types = SlotTypes(definitions.types, Language(definitions.language))
         self._variables = variables
         self._report = report
 
@@ -59,7 +61,7 @@ class ToolChecker:
         assert isinstance(part, Datum)
         name = intent.slot_behind(part.name)
         slot = intent.slots.get(name)
-        if not is_inert(slot, self._definitions.types) if slot else name in self._variables:
+        if not self._types.is_inert(slot) if slot else name in self._variables:
             problem = f"<||{part.name}||> would be read as code ({reader}), so a match is never sure."
             self._report.warn(place, problem, "Pass it as an argument, or give it a number type or a list of values.")
 

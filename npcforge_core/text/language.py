@@ -25,6 +25,7 @@ class Role(IntFlag):
     COMPLAINTS = auto()
     QUALIFIERS = auto()
     EXCEPTIONS = auto()
+    ENQUIRIES = auto()
     CANCELLATIONS = auto()
     PRONOUNS = auto()
     EXPLETIVES = auto()
@@ -92,6 +93,8 @@ def compile_language(data: Mapping[str, Any], vocabulary: Mapping[str, Iterable[
         "stemmer": data["stemmer"],
         "roles": roles,
         "opposites": opposites,
+        "past_endings": data["past_endings"],
+        "path_nouns": data["path_nouns"],
         **{name: [phrase_key(word) for word in words] for name, words in word_sets.items()},
         **{table: {phrase_key(word): value for word, value in data[table].items()} for table in tables},
     }
@@ -112,16 +115,19 @@ class Language:
         self.question_words = frozenset[str](compiled["question_words"])
         self.light_words = frozenset[str](compiled["light_words"])
         """Words that seldom change what is asked."""
+        self.past_endings = tuple[str, ...](compiled["past_endings"])
+        self.path_nouns: Mapping[str, Sequence[str]] = compiled["path_nouns"]
         self.size_units: Mapping[str, int] = compiled["size_units"]
         self.time_units: Mapping[str, float] = compiled["time_units"]
         self.directions: Mapping[str, str] = compiled["directions"]
-        """Prepositions by the part they give a value: "into" and "to" both mark a destination."""
+        """Small words by what they do to a value: "into" and "to" both mark a destination, "called" a name."""
         self._algorithm: str = compiled["stemmer"]
         self._stemming = threading.Lock()  # a Snowball stemmer keeps state between calls
 
     def stems(self, words: Sequence[str]) -> list[str]:
         if not self._algorithm:
             return list(words)
+        words = [word if word.isascii() else word.encode(errors="replace").decode() for word in words]  # surrogates
         with self._stemming:
             stems: list[str] = self._stemmer.stemWords(words)
         return stems

@@ -9,7 +9,7 @@ WORD = "word"
 # The first that fits wins. Each is linear: no quantifier can take the same text as its neighbour.
 _SHAPES = {
     "number": r"[-+]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?",
-    "quantity": r"\d+(?:\.\d+)?[a-z%]{1,12}",
+    "quantity": r"\d+(?:\.\d+)?-?[a-z%°€]{1,12}(?:\d+[a-z]{1,3}){0,3}|[$€£¥]\d[\d.,]*",
     "url": r"[a-z][a-z0-9+.-]{0,15}://\S+|www\.[\w-]+\.\S+",
     "email": r"[\w.%+-]+@[\w-]+(?:\.[\w-]+)+",
     "ip": r"\d{1,3}(?:\.\d{1,3}){3}|(?:[0-9a-f]{1,4}:){7}[0-9a-f]{1,4}|[0-9a-f:]{0,35}::[0-9a-f:]{0,35}",

@@ -4,10 +4,15 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Literal, NamedTuple
 
+from npcforge_core.limits import Budget
+from npcforge_core.text.language import Language
 from npcforge_core.text.quantities import amounts_at, numbers_at
 from npcforge_core.text.shapes import WORD, shape_of
 from npcforge_core.text.tokens import Token, phrase_key
 from npcforge_core.text.utterance import NEVER_A_VALUE, Utterance
+
+_LONGEST_UNSPACED_NAME = 20
+_NONSENSE = ("qzxjwvk", "qzx", "q")
 
 
 class Found(NamedTuple):
@@ -52,8 +57,19 @@ def _could_be_value(utterance: Utterance, position: int) -> bool:
     """A word such as "the" or "please" is a value only when it is announced: "a file called please"."""
     if not utterance.roles[position] & NEVER_A_VALUE:
         return True
-    announced = position > 0 and utterance.language.directions.get(utterance.tokens[position - 1].key) == "name"
-    return announced and position == len(utterance.tokens) - 1
+    return utterance.direction(position - 1) == "name" and position == len(utterance.tokens) - 1
+
+
+def _path(utterance: Utterance, start: int) -> Iterator[Found]:
+    yield from _PATH_TOKEN(utterance, start)
+    # In Chinese and Japanese a name is several tokens with no space between them, up to its extension.
+    tokens = utterance.tokens
+    for end in range(start + 1, min(start + _LONGEST_UNSPACED_NAME, len(tokens))):
+        if tokens[end].start != tokens[end - 1].end or tokens[start].quoted or utterance.roles[start]:
+            return
+        if tokens[end].key.startswith(".") and not tokens[start].key.isascii():
+            yield Found(end + 1, utterance.source(start, end + 1), True)
+            return
 
 
 def _number(valid: Callable[[str], object] = bool) -> Finder:
@@ -96,7 +112,8 @@ def _is_port(digits: str) -> bool:
 
 
 _ANY_SHAPE = f"{WORD} number quantity email ip host option glob path"
-_PATH = SlotType(_one_token("path quoted", _ANY_SHAPE), "path", "path")
+_PATH_TOKEN = _one_token("path quoted", _ANY_SHAPE)
+_PATH = SlotType(_path, "path", "path")
 _QUOTED = SlotType(_one_token("quoted", valid=lambda text: True), "text")
 _IP = SlotType(_one_token("ip", valid=_is_ip), "host", inert=True)
 
@@ -132,26 +149,33 @@ def regex_type(name: str, source: str) -> SlotType:
 
     regex = BoundedRegex(source)
     namesake = BUILT_IN.get(name, SlotType(lambda *_: (), name))
+    # "sword|axe" knows its values when it sees them; "^\\w+$" takes any word.
+    is_selective = not any(regex.search(word, Budget()) for word in _NONSENSE)
 
     def find(utterance: Utterance, start: int) -> Iterator[Found]:
         token = utterance.tokens[start]
         # Quotes say "this is the name", whatever the regex thinks of spaces.
         is_quoted_path = token.quoted and token.text and namesake.shell != "text"
-        could_fit = name == "letter" or _could_be_value(utterance, start)
+        could_fit = is_selective or name == "letter" or _could_be_value(utterance, start)
         if is_quoted_path or (could_fit and regex.search(token.text, utterance.budget)):
-            yield Found(start + 1, token.text, utterance.shapes[start] != WORD or not token.key.isalpha())
+            yield Found(start + 1, token.text, is_selective or utterance.shapes[start] != WORD)
 
     return SlotType(find, namesake.family, namesake.shell, inert=regex.admits_only_numbers())
 
 
-def listed_type(name: str, values: Mapping[str, str], otherwise: SlotType | None = None) -> SlotType:
+def listed_type(
+    name: str, values: Mapping[str, str], language: Language, otherwise: SlotType | None = None
+) -> SlotType:
     """Take the listed phrases, each standing for its value, and whatever `otherwise` takes."""
     by_key = {phrase_key(phrase): value for phrase, value in values.items()}
+    by_stems = {tuple(language.stems(key.split(" "))): value for key, value in by_key.items()}
     longest = max((key.count(" ") + 1 for key in by_key), default=0)
 
     def find(utterance: Utterance, start: int) -> Iterator[Found]:
         ends = range(start + 1, min(start + longest, len(utterance.tokens)) + 1)
         listed = {end: by_key[key] for end in ends if (key := utterance.key(start, end)) in by_key}
+        if not listed and not otherwise and not utterance.roles[start]:  # "potions" for "potion"
+            listed = {end: by_stems[stems] for end in ends if (stems := tuple(utterance.stems[start:end])) in by_stems}
         if otherwise and utterance.tokens[start].quoted:
             listed = {}  # quotes ask for the text itself
         yield from (Found(end, value, True) for end, value in listed.items())
@@ -161,9 +185,9 @@ def listed_type(name: str, values: Mapping[str, str], otherwise: SlotType | None
     return otherwise._replace(find=find) if otherwise else SlotType(find, name, inert=True)
 
 
-def named_type(name: str, authored: Mapping[str, Any]) -> SlotType:
+def named_type(name: str, authored: Mapping[str, Any], language: Language) -> SlotType:
     """The author's definition wins over a built-in one, but free text is the same for everyone."""
     definition = authored.get(name)
     if definition is None or name == "string":
         return BUILT_IN[name]
-    return regex_type(name, definition) if isinstance(definition, str) else listed_type(name, definition)
+    return regex_type(name, definition) if isinstance(definition, str) else listed_type(name, definition, language)

@@ -4,11 +4,12 @@ import re
 
 from npcforge_core.text.quotes import quoted_spans
 
-_PUNCTUATION = re.compile(r"[\r\n;；)!?！？]")
+_PUNCTUATION = re.compile(r"\.\s|[\r\n;；)!?！？]")
 _URL = re.compile(r"://\S*[^\s;!?]")
 _BRACKETED = re.compile(r"\([^()\n]*\)")
 _REQUEST_END = re.compile(r"[\r\n]+|;(?=\s|$)|(?<=\s);|；|(?<!\S)\d{1,3}\)(?=\s|[^\W\d])")
-_SENTENCE_END = re.compile(r"[!?]+(?=\s)|[！？]+|;")
+_SENTENCE_END = re.compile(r"[!?]+(?=\s)|(?<=[^\W\d]{2})[!?]+(?=[^\W\d]+\s)|[！？]+|;")
+_STATEMENT_END = re.compile(r"[.!?]+\s|[\r\n]")
 
 
 def split_requests(message: str) -> list[str]:
@@ -19,6 +20,11 @@ def split_requests(message: str) -> list[str]:
 def split_sentences(request: str) -> list[str]:
     """Split after "!" and "?", which may start another request or go on with the same one."""
     return _split(request, _SENTENCE_END)
+
+
+def split_statements(message: str) -> list[str]:
+    """Split after full stops too. That is too eager for commands, so it only helps to find the question in a letter."""
+    return _split(message, _STATEMENT_END)
 
 
 def _split(text: str, separator: re.Pattern[str]) -> list[str]:

@@ -11,6 +11,7 @@ _CLOSING = ",.?!;:…，。？！；：、"
 _OPENING = ",;¿¡…"
 _CHUNK = re.compile(r"[^\s，。？！；：、]+")
 _WORD = re.compile(r"[^\x00-/:-@\[-`{-\xa9\xab-\xb4\xb6-\xb9\xbb-\xbf\u2000-\u206f\u3000-\u3004]+[+#]{0,2}")
+_SIGNIFICANT = re.compile(r"(?<!\S)(?:-[a-z]*[A-Z]|[$#@%&*][?!]|[?!;.:](?=\s+\S))")
 _INNER_APOSTROPHE = re.compile(r"(?<=\w)'(?=\w)")
 _PLAIN_MARKS = {**dict.fromkeys(range(0x300, 0x370)), **str.maketrans("’‘ʼ“”‐‑–—", "'''\"\"----")}
 
@@ -49,6 +50,11 @@ def phrase_key(text: str) -> str:
     return " ".join(token.key for token in tokenize(text)) or text.strip()
 
 
+def input_key(text: str, key: str | None = None) -> str:
+    """Two inputs are the same if these are. "ls -R" is not "ls -r", and "what is $? for" is not "what is $! for"."""
+    return " ".join([phrase_key(text) if key is None else key or text.strip(), *_SIGNIFICANT.findall(text)])
+
+
 def words_of(key: str) -> list[str]:
     """The runs of letters and digits in a token: "e-mail" has two, "c++" has one."""
     return [key] if key.isalnum() else _WORD.findall(key)
@@ -76,6 +82,8 @@ def _trim(chunk: str) -> tuple[int, str]:
     last_step = text.rstrip(_CLOSING.replace(".", ""))
     if last_step.rpartition("/")[2] in (".", ".."):
         return lead, last_step
+    if "/" in text and len(last_name := text.rpartition("/")[2]) > 1 and not last_name.strip("?."):
+        return lead, text  # without its "??", "logs/??" would be the whole folder
     text = text.rstrip(_CLOSING)
     if text.endswith(")") and "(" not in text and len(text) > 2:
         text = text[:-1].rstrip(_CLOSING)

@@ -46,6 +46,21 @@ class Utterance:
     def shapes(self) -> list[str]:
         return [shape_of(token) for token in self.tokens]
 
+    @cached_property
+    def stems(self) -> list[str]:
+        return self.language.stems([token.key for token in self.tokens])
+
+    def direction(self, position: int) -> str:
+        """The token's entry in the language's `directions`; empty if it has none, or there is no such token."""
+        return self.language.directions.get(self.tokens[position].key, "") if 0 <= position < len(self.tokens) else ""
+
+    def opening(self, roles: int) -> range:
+        """The positions of a phrase with one of `roles` that only noise and politeness come before."""
+        for start, end, _ in self.longest(roles):
+            if not self.roles[start] & IGNORABLE:
+                return range(start, end) if all(own & IGNORABLE for own in self.roles[:start]) else range(0)
+        return range(0)
+
     def key(self, start: int = 0, end: int | None = None) -> str:
         return " ".join([token.key for token in self.tokens[start:end]])
 

@@ -53,6 +53,10 @@ class FunctionTool:
         except ValueError as error:
             return ToolResult(f"{self.name}: {error}", _USAGE)
         result = self._function(**values)
+        if inspect.iscoroutine(result):
+            import asyncio
+
+            result = asyncio.run(result)
         if isinstance(result, ToolResult):
             return result
         return ToolResult("" if result is None else result if isinstance(result, str) else json.dumps(result))

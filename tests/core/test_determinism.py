@@ -7,10 +7,28 @@ from concurrent.futures import ThreadPoolExecutor
 import npcforge_core
 
 SCRIPT = [
-    "hello", "how is the river", "why", "how is the river today", "take me across", "i pay the fare", "row me over", "island",
-    "list flies", "copy a.txt", "backup/", "into x/ put a copy of it", "show", "2", "cancel", "find big python files",
-    "delete it; what time is it", "what's the capital of Peru", "don't list files", "goodbye", "goodbye",
-]  # fmt: skip
+    "hello",
+    "how is the river",
+    "why",
+    "how is the river today",
+    "take me across",
+    "i pay the fare",
+    "row me over",
+    "island",
+    "list flies",
+    "copy a.txt",
+    "backup/",
+    "into x/ put a copy of it",
+    "show",
+    "2",
+    "cancel",
+    "find big python files",
+    "delete it; what time is it",
+    "what's the capital of Peru",
+    "don't list files",
+    "goodbye",
+    "goodbye",
+]
 TRANSCRIBE = """
 import json, sys, npcforge_core
 npc, state = npcforge_core.load(sys.argv[1]), None

@@ -51,7 +51,7 @@ def test_a_missing_value_is_asked_for_and_no_tool_is_proposed(npc):
         (["a.txt", "b.txt"], "cp a.txt b.txt"),
         (["it's a.txt", "to backup, please"], "cp a.txt backup"),
         (["a.txt to b/"], "cp a.txt b/"),
-        (['"my notes"', "hello"], "cp 'my notes' hello"),
+        (['"my notes"', "ok", "why?", '"hello"'], "cp 'my notes' hello"),
         (["no idea at all", "a.txt", "b.txt"], "cp a.txt b.txt"),
     ],
 )
@@ -99,9 +99,13 @@ def test_what_picks_nothing_settles_nothing(npc, talk, answer):
 
 
 def test_every_suggestion_can_be_picked_or_resent(npc, talk):
-    [suggestion, *_] = npc.respond("don't delete a.txt").related
-    assert npc.respond(suggestion["input"][0]).intent == talk(npc, "don't delete a.txt", "1").intent == "delete"
-    assert talk(npc, "don't delete a.txt", "1").missing == ["file"]
+    [suggestion, *_] = npc.respond("delete a.txt except on Sundays").related
+    assert (
+        npc.respond(suggestion["input"][0]).intent
+        == talk(npc, "delete a.txt except on Sundays", "1").intent
+        == "delete"
+    )
+    assert talk(npc, "delete a.txt except on Sundays", "1").missing == ["file"]
 
 
 def test_a_pronoun_is_the_last_value_that_fits(npc, talk):

@@ -28,7 +28,14 @@ DICE = {
 }
 SCRIPT = {"name": "write_file", "arguments": {"file_path": "s.py", "file_content": "print(1)\n", "unique": True}}
 FILES = {
-    "config.json": {"npc_name": "Old", "creator": "Someone", "sentence_threshold": 0.6668, "word_threshold": 0.751, "tts": True, "llm": {"enabled": False}},
+    "config.json": {
+        "npc_name": "Old",
+        "creator": "Someone",
+        "sentence_threshold": 0.6668,
+        "word_threshold": 0.751,
+        "tts": True,
+        "llm": {"enabled": False},
+    },
     "eval.json": "not even JSON",
     "dataset/personality.json": [
         {"completion": ["It's done."], "unknown": ["Eh?"], "related": ["Perhaps:"], "mood": ["calm <||npc_name||>"]},
@@ -56,26 +63,60 @@ FILES = {
         "<||vocab_it||>": ["it"],
     },
     "dataset/templates_all.json": [
-        {"structure": [[vocab("create"), vocab("file", required=False), slot("file", "filename")]], "tools": terminal("touch '<||file||>' && echo '<||completion||>'")},
-        {"structure": [[vocab("copy"), slot("file", "filename"), slot("path", "path")]], "tools": terminal("cp <||file||> \"<||path||>\"")},
+        {
+            "structure": [[vocab("create"), vocab("file", required=False), slot("file", "filename")]],
+            "tools": terminal("touch '<||file||>' && echo '<||completion||>'"),
+        },
+        {
+            "structure": [[vocab("copy"), slot("file", "filename"), slot("path", "path")]],
+            "tools": terminal('cp <||file||> "<||path||>"'),
+        },
         {"structure": [[vocab("copy"), vocab("it")]], "output": "Copied the active file."},
-        {"structure": [[vocab("append"), slot("string", "string"), slot("file", "filename")]], "output": "<||content||> → <||file||>"},
-        {"structure": [[vocab("sum", "append"), slot("a", "number"), slot("b", "number")]], "tools": terminal("echo $(( <||a||> + <||b||> ))"), "permission": "auto"},
-        {"structure": [[{"tag": ["<||vocab_peek||>"], "type": "vocab"}, slot("path", "path", required=False)]], "tools": terminal("ls <||path||><||nothing||>")},
+        {
+            "structure": [[vocab("append"), slot("string", "string"), slot("file", "filename")]],
+            "output": "<||content||> → <||file||>",
+        },
+        {
+            "structure": [[vocab("sum", "append"), slot("a", "number"), slot("b", "number")]],
+            "tools": terminal("echo $(( <||a||> + <||b||> ))"),
+            "permission": "auto",
+        },
+        {
+            "structure": [[{"tag": ["<||vocab_peek||>"], "type": "vocab"}, slot("path", "path", required=False)]],
+            "tools": terminal("ls <||path||><||nothing||>"),
+        },
         {"structure": [[vocab("roll"), slot("n", "number"), slot("string", "string")]], "tools": [DICE]},
         {"structure": [[vocab("shout"), slot("word", "word")]], "otuput": "lost"},
     ],
     "dataset/dataset_talk.json": [
-        {"input": "Who made you?", "type": "template", "output": "<||creator||>, for <|| username ||> on <||computer_name||>."},
+        {
+            "input": "Who made you?",
+            "type": "template",
+            "output": "<||creator||>, for <|| username ||> on <||computer_name||>.",
+        },
         {"input": ["empty the trash", "Empty the trash."], "output": "rm -rf nothing", "tools": []},
         {"input": ["twice"], "output": "first"},
         {"input": ["line one\nline two"], "output": "Both lines.", "thinking": None},
-        {"input": ["tell a story"], "output": "Once...", "context": [{"input": ["go on"], "message": "Twice...", "context": [{"input": ["and"], "output": "End.", "context": []}]}, {"input": ["twice"], "output": "in context"}]},
+        {
+            "input": ["tell a story"],
+            "output": "Once...",
+            "context": [
+                {
+                    "input": ["go on"],
+                    "message": "Twice...",
+                    "context": [{"input": ["and"], "output": "End.", "context": []}],
+                },
+                {"input": ["twice"], "output": "in context"},
+            ],
+        },
         {"note": "neither input nor structure"},
     ],
     "dataset/more/dataset_twice.json": {"input": ["twice"], "output": "second"},
-    "dataset/dataset_python.jsonl": json.dumps({"input": ["write a script"], "tools": [SCRIPT], "source": "x", "license": "y"}) + "\n\n",
-}  # fmt: skip
+    "dataset/dataset_python.jsonl": json.dumps(
+        {"input": ["write a script"], "tools": [SCRIPT], "source": "x", "license": "y"}
+    )
+    + "\n\n",
+}
 
 
 @pytest.fixture
@@ -147,9 +188,17 @@ def test_tools_keep_their_shape(npc):
 
 def test_the_native_reply_has_the_original_fields(npc):
     reply = npc.respond("how do you feel").to_dict()
-    assert {key: reply[key] for key in ("status", "confidence", "permission", "thinking", "emoji", "slots", "related")} == {
-        "status": "exact match", "confidence": 1.0, "permission": "ask", "thinking": "Hm.", "emoji": "😑", "slots": {}, "related": [],
-    }  # fmt: skip
+    assert {
+        key: reply[key] for key in ("status", "confidence", "permission", "thinking", "emoji", "slots", "related")
+    } == {
+        "status": "exact match",
+        "confidence": 1.0,
+        "permission": "ask",
+        "thinking": "Hm.",
+        "emoji": "😑",
+        "slots": {},
+        "related": [],
+    }
     assert reply["sentiment"] == dict.fromkeys(
         ["expletives", "interjections", "thanking_words", "encouraging_words", "discouraging_words"], 0
     )

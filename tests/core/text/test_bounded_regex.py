@@ -37,7 +37,7 @@ def test_a_backtracking_regex_fits_the_budget(source):
 
 def test_past_the_budget_it_stops():
     with pytest.raises(LimitError, match="steps"):
-        BoundedRegex("^(a*){9000}(.{9000}|(a{0,90}){90,9000})+b").search("a" * 9999, Budget())
+        BoundedRegex("^(" + "|".join(f"a{{{n}}}" for n in range(9000, 9040)) + ")b").search("a" * 9999, Budget())
 
 
 def test_a_back_reference_is_read_loosely():
