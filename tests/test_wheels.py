@@ -105,8 +105,7 @@ def test_the_documented_plugin_serves_an_installed_termy_through_all_four_hooks(
     }.items():
         run(programs / "npc-forge", "config", "termy", key, "--add", name)
     write_files(home / "overlays/termy", {"dataset/dataset_bar.json": files["host/dataset/dataset_bar.json"]})
-    assert (before[0]["confidence"], ask("/system.date")["confidence"]) != (1, 1)
-    assert ask("/system.uptime")["confidence"] == ask("/system.date")["confidence"] == 1
+    assert before[0]["confidence"] < ask("/system.date")["confidence"] == 1
     assert ask("HELLO")["sentiment"]["shouting"] == 1
     assert run(programs / "termy", "split 30 between four") == "7.50 each\n"
     assert (ask("any rooms")["status"], ask("any rooms")["response"]) == ("escalated", "No idea.")

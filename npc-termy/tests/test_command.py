@@ -89,6 +89,7 @@ def test_json_runs_nothing_and_stores_nothing_without_a_session(home):
 
 def test_a_script_runs_whole_or_not_at_all():
     termy("-y", script="create a.txt\nflurble\n", status=121)
+    assert "Line 1" in termy("-y", script='append "x to a.txt\nappend y" to a.txt', status=2).stderr
     assert made() == []
     assert termy("-y", script="\ufeff# notes\r\ncreate a.txt\r\nappend hi to it\r\nshow it\r\n").stdout == "hi\n"
 
@@ -156,3 +157,9 @@ def test_ctrl_c_reaches_the_command(terminal, npc_folder, runs):
     child.expect_exact("42\r\n")
     child.sendintr()
     assert (status_of(child), "Traceback" in child.before) == (130, False)
+
+
+def test_a_users_own_termy_folder_also_answers_its_nested_calls(tmp_path, write_files, runs):
+    intents = [{"input": ["outer"], "tools": runs("cd /; termy inner")}, {"input": ["inner"], "output": "mine"}]
+    folder = write_files(tmp_path / "termy", {"dataset/dataset_a.json": intents})
+    assert termy("-y", "--npc", os.path.relpath(folder), "outer").stdout == "mine\n"

@@ -14,6 +14,7 @@ from npcforge_core.text.tokens import words_of
 from npcforge_core.text.utterance import GRAMMAR, RESTRICTING, Utterance
 
 Answer = Pick | Literal["cancelled", "another subject"]
+_LONGEST_VALUE = 32  # tokens; only free text is longer
 _CANCELLING = int(Role.CANCELLATIONS | Role.PROHIBITIONS)
 
 
@@ -100,7 +101,8 @@ def _value(mind: Mind, question: Question, utterance: Utterance, situation: Situ
         return None
     content, understood = utterance.without(GRAMMAR), None if verdict.reason else verdict.picks[0]
     is_a_request = understood is not None and understood.candidate.standing >= mind.config.sure_threshold
-    for found in sorted(typed_fillings(request, intent, question.slot), key=lambda each: each.start - each.end):
+    fillings = list(typed_fillings(request, intent, question.slot)) if len(content) <= _LONGEST_VALUE else []
+    for found in sorted(fillings, key=lambda each: each.start - each.end):
         others = {utterance.stems[position] for position in content if not found.start <= position < found.end}
         is_whole = (
             found.value is not None

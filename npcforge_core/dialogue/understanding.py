@@ -135,10 +135,10 @@ def _with_pronoun_noted(candidate: Candidate, utterance: Utterance) -> Candidate
 
 
 def _hedged(candidate: Candidate, dataset: Dataset) -> Candidate:
-    """Resemblance is not enough to destroy something unasked, nor to run a tool around words left unexplained."""
+    """Resemblance is not enough to destroy something unasked, nor to act around words left unexplained."""
     intent = dataset[candidate.intent]
     if candidate.status == "probabilistic match" and (
-        intent.risk == "destroy" or (intent.tools and candidate.unexplained)
+        intent.risk == "destroy" or (intent.acts and candidate.unexplained)
     ):
         return candidate._replace(confidence=min(candidate.confidence, max(dataset.config.sure_threshold - 0.01, 0)))
     return candidate

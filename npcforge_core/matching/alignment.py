@@ -16,6 +16,7 @@ from npcforge_core.text.utterance import GRAMMAR, SKIPPABLE
 
 CONTENT = 4
 """The weight of a word that means something. "of" and "is" weigh 1, "the" and "please" nothing."""
+_STEPS_PER_READING = 8  # making one costs about as much as eight steps of a regex
 
 
 class Gain(NamedTuple):
@@ -129,7 +130,7 @@ class Aligner:
         limit, opening = text_limit(utterance), next(iter(utterance.without(Role.FILLERS.value)), 0)
         for position, reading in frontier.items():
             start, weight, reached = position or opening, 0, {}
-            self._budget.spend(limit)
+            self._budget.spend(_STEPS_PER_READING * max(limit - start, 0))
             if start < limit and opens_with_quote(utterance, start):  # a quoted value is whole
                 continue
             for end in range(start + 1, limit + 1):
@@ -142,7 +143,7 @@ class Aligner:
     def _take(self, frontier: _Frontier, moves: Sequence[_Move]) -> _Frontier:
         if not moves:
             return {}
-        self._budget.spend(len(moves) + len(frontier))
+        self._budget.spend(_STEPS_PER_READING * len(moves) + len(frontier))
         waiting, best, reached = sorted(frontier, reverse=True), None, _Frontier()
         for start, end, gain, step in sorted(moves, key=lambda move: move[0]):
             while waiting and waiting[-1] <= start:

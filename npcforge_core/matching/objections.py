@@ -11,6 +11,8 @@ from npcforge_core.text.language import Role
 from npcforge_core.text.shapes import WORD, shape_of
 from npcforge_core.text.utterance import GRAMMAR, NEGATING, RESTRICTING
 
+_MOST_ANDS = 8
+
 
 def objections(
     request: Request,
@@ -24,7 +26,7 @@ def objections(
 
     There is nothing to object to in a request that would not match anyway: it is simply unknown.
     """
-    if not left and not typos and not request.utterance.opening(Role.ENQUIRIES.value):
+    if not left and not typos:
         return ()
     left = frozenset(left)
     additions = set(_stray_values(request, intent, left))
@@ -99,9 +101,9 @@ def _stray_values(request: Request, intent: Intent, left: frozenset[int]) -> Ite
 def _another_mood(request: Request, intent: Intent, left: frozenset[int]) -> Iterator[int]:
     """Nothing is changed for a question ("is the door locked") or for another intent's verb ("show" for "write")."""
     utterance = request.utterance
+    # "where is order 7" may well ask for a tool, so a question word only keeps a match from being sure.
+    opening = left.intersection(utterance.opening(Role.ENQUIRIES.value))
     if ENQUIRES not in request.dataset.wording(intent.id).marks:
-        # "where is order 7" may well ask for a tool, so a question word only keeps a match from being sure.
-        opening = utterance.opening(Role.ENQUIRIES.value)
         yield from (at for at in opening if request.tokens[at].key not in utterance.language.question_words)
     for verb in utterance.without(GRAMMAR)[:1]:
         if verb in left and not utterance.roles[verb] and utterance.stems[verb] in request.dataset.openers:
@@ -111,7 +113,7 @@ def _another_mood(request: Request, intent: Intent, left: frozenset[int]) -> Ite
 def _another_request(request: Request, left: frozenset[int]) -> Iterator[int]:
     """Of "list files and show the date", half must not be done in silence."""
     content = request.utterance.without(GRAMMAR)
-    for position in (at for at in left if request.utterance.direction(at) == "and"):
+    for position in [at for at in range(len(request.tokens)) if request.utterance.direction(at) == "and"][:_MOST_ANDS]:
         for side in ([at for at in content if at < position], [at for at in content if at > position]):
             yield from side if left.issuperset(side) else ()
 

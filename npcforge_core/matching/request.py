@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from npcforge_core.index.dataset import Dataset
 from npcforge_core.ndf.model import Config, Intent
+from npcforge_core.text.slot_types import Found, SlotType
 from npcforge_core.text.tokens import Token
 from npcforge_core.text.utterance import Utterance
 
@@ -13,6 +14,7 @@ Status = Literal["exact match", "context match", "template match", "probabilisti
 TIE_RATIO = 0.96
 """A candidate that has this share of the best one's confidence is tied with it."""
 _YIELDING = 0.85
+_STEPS_PER_TOKEN = 6
 
 
 class Referent(NamedTuple):
@@ -60,8 +62,17 @@ class Request:
         self.utterance = utterance
         self.dataset = dataset
         self.situation = situation
+        self._values: dict[SlotType, list[tuple[int, Found]]] = {}
         self.wanted = wanted
         """How many candidates `rank` or `explain` would like; zero in a turn, which needs only the best."""
+
+    def values_of(self, kind: SlotType) -> Sequence[tuple[int, Found]]:
+        """Each value of a type, with the token where it starts. Many slots share a type, so it is found once."""
+        if kind not in self._values:
+            self.utterance.budget.spend(_STEPS_PER_TOKEN * len(self.tokens))
+            starts = range(len(self.tokens))
+            self._values[kind] = [(start, found) for start in starts for found in kind.find(self.utterance, start)]
+        return self._values[kind]
 
     @property
     def text(self) -> str:

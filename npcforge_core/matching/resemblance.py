@@ -7,7 +7,7 @@ has slots, the values are then lifted out of the request, and what remains is sc
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import chain
 
-from npcforge_core.index.wording import ALWAYS_NEGATES, placeholder
+from npcforge_core.index.wording import ALWAYS_NEGATES, ENQUIRES, placeholder
 from npcforge_core.matching.assignment import Assignment, assign
 from npcforge_core.matching.objections import objections
 from npcforge_core.matching.request import TIE_RATIO, Candidate, Request
@@ -23,6 +23,7 @@ _NO_VALUES = Assignment((), {}, (), 1.0)
 _RESCORED = 4
 _WORTH_RESCORING = 0.5  # of the best score
 _WORTH_EXAMINING = 0.6  # of the threshold; a request may fall that far for a qualifier alone
+_STEPS_PER_RANKING, _STEPS_PER_WORD = 100, 12
 _UNNEGATED = 0.65
 _FOLLOW_UP_ADVANTAGE = 0.1
 _BEHIND_A_FOLLOW_UP = 0.9
@@ -180,6 +181,8 @@ class Resemblance:
                     break
                 if sense.corrected:
                     typos[position] = sense.corrected
+        if intent.risk != "read" and ENQUIRES not in wording.marks:  # having an "is" somewhere is not asking
+            left += self._request.utterance.opening(Role.ENQUIRIES.value)
         return left, typos
 
     def _evidence(self, intent: Intent, ranking: Ranking, scored: Scored) -> list[str]:
@@ -217,7 +220,7 @@ class Resemblance:
 
     def _rank(self, words: tuple[str, ...], among: Sequence[int]) -> Ranking | None:
         if words and (words, among) not in self._rankings:
-            self._request.utterance.budget.spend(100 + 4 * len(words))
+            self._request.utterance.budget.spend(_STEPS_PER_RANKING + _STEPS_PER_WORD * len(words))
             ranking = rank(self._dataset, words, self._limit, conditions_met=self._conditions_met, among=among)
             self._rankings[words, among] = ranking
         return self._rankings.get((words, among))

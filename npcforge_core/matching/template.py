@@ -90,6 +90,13 @@ def _fit(request: Request, intent: Intent, source: str, reading: Reading, weight
     fillings = [step for step in reading.steps if isinstance(step, Filling)]
     in_values = frozenset(position for found in fillings for position in range(found.start, found.end))
     used = in_values.union([literal.position for literal in literals], type_nouns(request, intent, fillings))
+    if (
+        (asks := utterance.opening(Role.ENQUIRIES.value))
+        and asks.stop in in_values
+        and min(used) == asks.stop
+        and intent.risk != "destroy"
+    ):
+        used = used.union(asks)  # "is 7 prime" is how one says `{number} prime`
     left = [position for position, weight in enumerate(weights) if weight and position not in used]
     typos = [literal for literal in literals if literal.word != tokens[literal.position].key]
 

@@ -10,6 +10,7 @@ from npcforge_core.text.slot_types import SlotType
 from npcforge_core.text.utterance import GRAMMAR, IGNORABLE, Utterance
 
 _LONGEST_NON_TEXT = 4
+_STEPS_PER_VALUE = 8
 _KINDS_OF_PATH = {"file": "file", "filename": "file", "directory": "directory", "glob": "glob"}
 _NARROWER = {("integer", "number"), ("ip", "host"), ("ip_address", "host")}
 
@@ -26,11 +27,10 @@ class Filling(NamedTuple):
 def typed_fillings(request: Request, intent: Intent, slot: str, type_name: str = "") -> Iterator[Filling]:
     """Every value of the slot's type in the request, and every pronoun that could stand for one."""
     utterance, kind = request.utterance, request.dataset.slot_type(intent.id, slot, type_name)
-    utterance.budget.spend(len(utterance.tokens))
-    for start in range(len(utterance.tokens)):
-        for end, value, evident in kind.find(utterance, start):
-            if evident or not (names_the_slot(request, intent, start, end) or _is_a_kind(utterance, start)):
-                yield Filling(slot, start, end, value, "evident" if evident else "bare")
+    for start, (end, value, evident) in request.values_of(kind):
+        utterance.budget.spend(_STEPS_PER_VALUE)
+        if evident or not (names_the_slot(request, intent, start, end) or _is_a_kind(utterance, start)):
+            yield Filling(slot, start, end, value, "evident" if evident else "bare")
     if not kind.free:
         type_name = type_name or next(iter(intent.slots[slot].types), "")
         for start, end, roles in utterance.phrases:
@@ -82,7 +82,9 @@ def may_be_text(request: Request, intent: Intent, slot: str, start: int, end: in
 
 
 def opens_with_quote(utterance: Utterance, start: int) -> bool:
-    following = (at for at in range(start, len(utterance.tokens)) if not utterance.roles[at] & GRAMMAR)
+    following = (
+        at for at in range(start, len(utterance.tokens))[:_LONGEST_NON_TEXT] if not utterance.roles[at] & GRAMMAR
+    )
     return utterance.tokens[next(following, start)].quoted
 
 

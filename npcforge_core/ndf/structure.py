@@ -46,7 +46,7 @@ def path_as_pattern(path: Sequence[Mapping[str, Any]], place: Place, definitions
         else:
             slot = re.sub(r"[{}:!]", "_", own[0]) or "value"
             part = f"{{{slot}:{_type(kind, place.at(number), definitions, report)}}}"
-        links = [f"link {roles.get(number, 'any')}", f"link {kind}" * (number > 0 and kinds[number - 1] != "vocab")]
+        links = [f"link {roles.get(number, 'any')}", f"link {kind}"]
         part = "".join(f"[<{link}>] " for link in links if number and link in definitions.rules) + part
         parts.append(part if node.get("required", True) else f"[{part}]")
     return " ".join(parts)

@@ -103,6 +103,7 @@ DESTROYS = {
     "kill": r"^(?! -[0lL] )",
     "pacman": r" (?:-R|--remove)",
     "rpm": r" (?:-e|--erase)",
+    "fuser": r" -\w*k| --kill",
     "rsync": r" --(?:del|remove-source-files)",
     "systemctl": r" (?:halt|kill|poweroff|reboot) ",
 }

@@ -64,10 +64,15 @@ def _path(utterance: Utterance, start: int) -> Iterator[Found]:
     yield from _PATH_TOKEN(utterance, start)
     # In Chinese and Japanese a name is several tokens with no space between them, up to its extension.
     tokens = utterance.tokens
+    if (
+        tokens[start].key.isascii()
+        or utterance.text.find(".", tokens[start].end, tokens[start].end + _LONGEST_UNSPACED_NAME) < 0
+    ):
+        return
     for end in range(start + 1, min(start + _LONGEST_UNSPACED_NAME, len(tokens))):
         if tokens[end].start != tokens[end - 1].end or tokens[start].quoted or utterance.roles[start]:
             return
-        if tokens[end].key.startswith(".") and not tokens[start].key.isascii():
+        if tokens[end].key.startswith("."):
             yield Found(end + 1, utterance.source(start, end + 1), True)
             return
 

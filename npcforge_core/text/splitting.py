@@ -8,8 +8,8 @@ _PUNCTUATION = re.compile(r"\.\s|[\r\n;；)!?！？]")
 _URL = re.compile(r"://\S*[^\s;!?]")
 _BRACKETED = re.compile(r"\([^()\n]*\)")
 _REQUEST_END = re.compile(r"[\r\n]+|;(?=\s|$)|(?<=\s);|；|(?<!\S)\d{1,3}\)(?=\s|[^\W\d])")
-_SENTENCE_END = re.compile(r"[!?]+(?=\s)|(?<=[^\W\d]{2})[!?]+(?=[^\W\d]+\s)|[！？]+|;")
-_STATEMENT_END = re.compile(r"[.!?]+\s|[\r\n]")
+_SENTENCE_END = re.compile(r"(?<![!?])[!?]+(?=\s)|(?<=[^\W\d]{2})[!?]+(?=[^\W\d]+\s)|[！？]+|;")
+_STATEMENT_END = re.compile(r"(?<![.!?])[.!?]+\s|[\r\n]")
 
 
 def split_requests(message: str) -> list[str]:

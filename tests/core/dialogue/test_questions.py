@@ -63,7 +63,7 @@ def test_any_text_answers_a_text_slot(npc, talk):
     assert talk(npc, "say", "Thanks; the end!").response == "Thanks; the end!"
 
 
-@pytest.mark.parametrize("words", ["cancel", "oh, never mind", "no"])
+@pytest.mark.parametrize("words", ["cancel", "oh, never mind", "no", "no, don't copy"])
 def test_cancelling(npc, talk, words):
     assert talk(npc, "copy", words).response == "All right, cancelled."
     assert talk(npc, "copy", words, "a.txt").status == "rejected"
@@ -93,7 +93,7 @@ def test_a_tie_is_settled_by_number_or_words_and_keeps_its_values(npc, talk, ans
     assert (reply.response, reply.sure) == ("folder notes", True)
 
 
-@pytest.mark.parametrize("answer", ["3", "not the folder"])
+@pytest.mark.parametrize("answer", ["3", "not the folder", "that one", "one second"])
 def test_what_picks_nothing_settles_nothing(npc, talk, answer):
     assert talk(npc, "open notes", answer).status == "rejected"
 

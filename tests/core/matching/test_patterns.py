@@ -92,3 +92,23 @@ def test_a_pattern_built_to_explode_is_refused_by_step_count(make_npc):
     reply = make_npc({"patterns": [f"go {group}"], "output": "ok"}).respond("go " + "word " * 500)
     assert reply.reason == "limit"
     assert "steps" in reply.response
+
+
+def test_a_template_keeps_text_that_is_another_request(make_npc):
+    npc = make_npc(
+        {"patterns": ["remind me to {text}"], "output": "<||text||>"},
+        {"input": ["unlock the front door"], "output": "Click."},
+    )
+    assert npc.respond("remind me to unlock the front door").response == "unlock the front door"
+
+
+def test_a_quoted_value_is_whole_and_politeness_fills_no_optional_slot(make_npc):
+    npc = make_npc({"patterns": ["note {path} [{text}]"], "output": "<||if text||>ok<||/if||>"})
+    assert npc.respond("note a.txt please").slots == {"path": "a.txt"}
+    assert npc.respond('note a.txt "milk" today').slots["text"] == "milk"
+
+
+def test_a_wildcard_at_the_end_of_a_path_is_not_taken_for_punctuation(make_npc, runs):
+    npc = make_npc({"patterns": ["delete {path}"], "tools": runs("rm -r <||path||>")})
+    assert npc.respond("delete logs/??").slots == {"path": "logs/??"}
+    assert [npc.respond(f"delete {path}").sure for path in ("logs/?", "logs/a.txt?")] == [False, True]

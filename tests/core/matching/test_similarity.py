@@ -167,3 +167,53 @@ def test_a_paraphrase_fills_slots_in_their_roles(admin, message, command):
 def test_a_command_is_not_proposed_around_what_is_not_understood(admin, message):
     reply = admin.respond(message)
     assert (reply.status, reply.command) == ("rejected", None)
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "is a.txt deleted",
+        "I deleted a.txt",
+        "did you copy a.txt to b.txt",
+        "list files and switch to the branch main",
+        "a.txt",
+        "flurble",
+    ],
+)
+def test_a_question_a_report_half_a_request_or_a_mere_value_proposes_nothing(admin, message):
+    assert admin.respond(message).command is None
+
+
+@pytest.mark.parametrize("message", ["a.txt remove", "copy a.txt to b.txt overnight", "how do I copy a.txt to b.txt"])
+def test_resemblance_is_not_sure_of_destroying_or_of_what_it_ignores(admin, message):
+    reply = admin.respond(message)
+    assert (bool(reply.command), reply.sure) == (True, False)
+
+
+def test_a_direction_that_a_pattern_passes_over_still_decides_the_role(admin):
+    reply = admin.respond("copy to b.txt")
+    assert (reply.slots, reply.missing) == ({"target": "b.txt"}, ["source"])
+
+
+def test_an_example_without_its_negation_is_not_that_example(make_npc):
+    npc = make_npc({"input": ["check that a number is not prime"], "output": "ok"})
+    assert [npc.respond(f"check a number is {end}").reason for end in ("prime", "not prime")] == ["unknown", None]
+
+
+def test_a_remark_beside_a_question_is_passed_over_only_in_talk(npc, admin):
+    reply = npc.respond("Where is my new card? It has been two weeks. I am furious.")
+    assert (reply.intent, reply.sure, len(reply.unexplained)) == ("late", False, 2)
+    assert admin.respond("List files. It has been two weeks since the outage.").command is None
+
+
+def test_inputs_that_differ_only_in_a_symbol_or_an_options_case_stay_apart(make_npc):
+    inputs = [
+        "what does $? mean",
+        "what does $! mean",
+        "what does ls -r do",
+        "what does ls -R do",
+        "what does ; do",
+        "what does ? do",
+    ]
+    npc = make_npc(*({"input": [text], "output": text} for text in inputs))
+    assert [npc.respond(text).response for text in inputs] == inputs

@@ -231,3 +231,19 @@ def test_the_names_without_an_underscore_load_only_alone(tmp_path, write_files):
 def test_a_folder_with_no_vocabulary_or_types_gets_defaults(make_npc):
     npc = make_npc({"structure": [[vocab("delete"), vocab("directory"), slot("d", "directory")]], "output": "<||d||>"})
     assert npc.respond("please erase the folder ~/old").response == "~/old"
+
+
+def test_links_between_nodes_do_not_turn_two_paths_round(npc):
+    assert npc.respond("copy to dest from a.txt").slots.get("file") != "dest"
+    assert not npc.respond("copy b.txt from a.txt").sure
+    assert npc.respond("append hello to the file a.txt").response == "hello → a.txt"
+
+
+def test_it_as_a_keyword_is_a_guess_too(make_npc):
+    npc = make_npc({"structure": [[vocab("delete"), vocab("it")]], "tools": terminal('rm "$(termy_get_context file)"')})
+    assert (npc.respond("delete it").risk, npc.respond("delete it").sure) == ("destroy", False)
+
+
+def test_a_tag_may_have_the_name_of_a_newer_key(make_npc):
+    npc = make_npc({"risk": ["high"], "when": "soon"}, {"input": ["odds"], "output": "<||risk||>, <||when||>"})
+    assert npc.respond("odds").response == "high, soon"

@@ -9,6 +9,16 @@ import pytest
         ("number", "two hundred and forty-one", "241"),
         ("number", "three thousand twelve", "3012"),
         ("number", "many", None),
+        ("number", "minus five", "-5"),
+        ("number", "1.5 million", "1500000"),
+        ("number", "50%", "50"),
+        ("number", "21,5", "21.5"),
+        ("duration", "half an hour", "1800"),
+        ("duration", "two and a half minutes", "150"),
+        ("duration", "an hour and a half", "5400"),
+        ("duration", "1h30m", "5400"),
+        ("duration", "a quarter of an hour", None),
+        ("path", "报告.txt", "报告.txt"),
         ("integer", "2.5", None),
         ("port", "8080", "8080"),
         ("port", "70000", None),
@@ -60,3 +70,20 @@ def test_an_authors_types(make_npc):
 def test_formats_round_up(make_npc, tag, typed, text):
     npc = make_npc({"patterns": [f"take {{{tag.partition(':')[0]}}}"], "output": f"<||{tag}||>"})
     assert npc.respond(f"take {typed}").response == text
+
+
+@pytest.mark.parametrize(("lang", "typed"), [("zh", "二十一"), ("fr", "vingt et un"), ("en", "twenty one")])
+def test_number_words_follow_the_language(make_npc, lang, typed):
+    assert (
+        make_npc({"patterns": ["take {number}"], "output": "<||number||>"}, lang=lang).respond(f"take {typed}").response
+        == "21"
+    )
+
+
+def test_a_list_takes_plurals_and_a_selective_regex_its_own_words(make_npc):
+    types = {"item": ["potion"], "weapon": "sword|axe"}
+    npc = make_npc({"patterns": ["buy ({item}|{weapon})"], "output": "ok"}, files={"dataset/types.json": types})
+    assert [npc.respond(f"buy {words}").slots for words in ("potions", "an axe")] == [
+        {"item": "potion"},
+        {"weapon": "axe"},
+    ]
