@@ -1,117 +1,134 @@
+"""termy's intents, tried with the requests in cases/.
+
+cases/AREA.toml has a table for each intent of dataset_AREA.json. Each key is a request, and its value is the command
+that it must give ("" for talk), or a table:
+
+    runs       the command
+    macos      the command on macOS, where it differs
+    given      bash that prepares an empty folder
+    then       bash that must succeed after the command, whose output is in $OUT
+    status     the command's exit status, if not 0
+    stand_ins  programs to replace with ones that only write their name and arguments to the file $CALLS
+    needs      programs without which the command is not run
+"""
+
+import json
 import os
 import shutil
 import subprocess
+import tomllib
 from pathlib import Path
 
 import pytest
 
 import npcforge_core
-from npcforge_core import Conversation, Environment
+from npcforge_core import Environment
 
-REQUESTS = {
-    "unpack site.tar.gz": "tar -xkf site.tar.gz",
-    "unzip photos.zip": "unzip photos.zip",
-    "list the files in src": "ls -lh -- src",
-    "show dotfiles": "ls -lAh",
-    "which directory am I in": "pwd",
-    "make a new folder called build": "mkdir -p -- build",
-    "delete the folder old/": "rm -r -- old/",
-    "how many files are in src": "find src -type f | wc -l",
-    "show the five largest files": "du -ah -- . | sort -rh | head -n 5",
-    "create an empty file named a.txt": "touch -- a.txt",
-    "what is in the file a.txt": "cat -- a.txt",
-    "add buy milk to todo.txt": "printf '%s\\n' 'buy milk' >> todo.txt",
-    "copy a.txt into backup/": "cp -Ri -- a.txt backup/",
-    "rename a.txt to b.txt": "mv -i -- a.txt b.txt",
-    "get rid of a.txt": "rm -- a.txt",
-    "how big is ~/Music": "du -sh -- ~/Music",
-    "make run.sh executable": "chmod +x run.sh",
-    "checksum of a.iso": "sha256sum -- a.iso",
-    "find python files in src": "find src -name '*.py'",
-    "find files over 10 MB": "find . -type f -size +10M",
-    "list files changed in the last week": "find . -type f -mmin -10080",
-    "what is the git status": "git status",
-    "show the last 3 commits": "git log --oneline -n 3",
-    "what branch is this": "git branch --show-current",
-    "show my ip": "ip -brief address",
-    "which ports are open": "ss -tuln",
-    "ping example.com": "ping -c 4 example.com",
-    "show me the current date and time": "date",
-    "which user am I": "whoami",
-    "what is the hostname": "hostname",
-    "how long has this machine been running": "uptime",
-    "what kernel is this": "uname -sr",
-    "which distro am I on": "cat /etc/os-release",
-    "how much ram is free": "free -h",
-    "how much disk space is left": "df -h",
-    "how many cores do I have": "lscpu",
-    "show running processes": "ps aux",
-    "kill process 1234": "kill 1234",
-    "search for FIXME in src": "grep -rnF -- FIXME src",
-    "first 3 lines of a.txt": "head -n 3 -- a.txt",
-    "show the end of a.log": "tail -n 10 -- a.log",
-    "count the lines in a.txt": "wc -l -- a.txt",
-    "sort names.txt": "sort -- names.txt",
-    "compare a.txt with b.txt": "diff -u -- a.txt b.txt",
+AREAS_THAT_ARE_RUN = ("archives", "directories", "files", "find", "git", "text")
+ENVIRONMENTS = {
+    "apt": Environment(),
+    "dnf": Environment(programs={"dnf", "sudo"}),
+    "pacman": Environment(programs={"pacman"}, user="root"),
+    "macos": Environment(platform="macos", programs={"brew", "sudo"}),
 }
+CASES = {
+    intent: {text: case if isinstance(case, dict) else {"runs": case} for text, case in requests.items()}
+    for file in sorted(Path(__file__).with_name("cases").glob("*.toml"))
+    for intent, requests in tomllib.loads(file.read_text(encoding="utf-8")).items()
+}
+EFFECTS = [
+    pytest.param(case, id=f"{intent}-{number}")
+    for intent, cases in CASES.items()
+    for number, case in enumerate(cases.values())
+    if "then" in case
+]
+
+
+@pytest.fixture(scope="module")
+def loaded():
+    return {}
 
 
 @pytest.fixture
-def termy():
-    return npcforge_core.load("termy")
+def termy(loaded):
+    """Loaded once, but only after a test's own home is in place."""
+    return loaded.get("termy") or loaded.setdefault("termy", npcforge_core.load("termy"))
 
 
-@pytest.mark.parametrize(("text", "command"), REQUESTS.items())
-def test_requests(termy, text, command):
-    assert termy.respond(text).command == command
+def require(*programs):
+    if (missing := [name for name in programs if not shutil.which(name)]) and not os.environ.get("CI"):
+        pytest.skip(f"needs {', '.join(missing)}")
 
 
-def test_every_command_has_a_request(termy):
-    assert {termy.respond(text).intent for text in REQUESTS} == {
-        name for name, intent in termy.intents.items() if intent.tools
+@pytest.mark.parametrize("intent", CASES)
+def test_requests(termy, intent):
+    for text, case in CASES[intent].items():
+        reply = termy.respond(text)
+        assert (reply.intent, reply.command or "", list(reply.missing)) == (intent, case["runs"], []), text
+        if "macos" in case:
+            assert termy.respond(text, environment=ENVIRONMENTS["macos"]).command == case["macos"], text
+
+
+@pytest.mark.parametrize("case", EFFECTS)
+def test_effects(case, tmp_path):
+    require("bash", "git", *case.get("needs", ()))
+    if subprocess.run(["sed", "--version"], capture_output=True).returncode:
+        pytest.skip("needs GNU tools")
+    for name in ("sudo", *case.get("stand_ins", ())):
+        (tmp_path / name).write_text(f'#!/bin/sh\necho {name} "$@" >> "$CALLS"\n')
+        (tmp_path / name).chmod(0o755)
+    environment = {
+        "PATH": f"{tmp_path}{os.pathsep}{os.environ['PATH']}",
+        "HOME": os.environ["HOME"],
+        "CALLS": str(tmp_path / "calls"),
+        "LC_ALL": "C.UTF-8",
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_EDITOR": "true",
     }
+    git_config = "[user]\nname = Test\nemail = test@example.org\n[init]\ndefaultBranch = main\n"
+    (Path.home() / ".gitconfig").write_text(git_config)
+
+    def bash(script, **more):
+        quiet = {"stdin": subprocess.DEVNULL, "capture_output": True, "text": True, "errors": "replace"}
+        return subprocess.run(["bash", "-c", script], env=environment | more, timeout=60, **quiet)
+
+    prepared = bash("set -e; " + case.get("given", ""))
+    assert prepared.returncode == 0, prepared.stderr
+    done = bash(case["runs"])
+    assert done.returncode == case.get("status", 0), done.stderr
+    assert bash(case["then"], OUT=done.stdout.rstrip("\n").replace("\0", "")).returncode == 0, done.stdout
 
 
-def test_every_input_and_description_reaches_its_intent(termy):
-    for name, intent in termy.intents.items():
-        for text in intent.examples or [intent.description]:
-            assert termy.respond(text).intent == name, text
+def test_every_intent_has_cases(termy):
+    assert [name for name, intent in termy.intents.items() if name not in CASES and not intent.parent] == []
+    to_run = [name for name, intent in termy.intents.items() if intent.category in AREAS_THAT_ARE_RUN and intent.tools]
+    assert [name for name in to_run if not any("then" in case for case in CASES[name].values())] == []
 
 
-def test_only_reading_runs_unasked(termy):
-    assert npcforge_core.validate("termy") == []
+def test_every_input_reaches_its_intent(termy):
+    asked = [(name, text) for name, each in termy.intents.items() if not each.parent for text in each.examples]
+    replies = [(name, text, termy.respond(text).intent) for name, text in asked]
+    assert [(name, text, answered) for name, text, answered in replies if answered != name] == []
+
+
+def test_there_is_nothing_to_warn_of():
+    assert [str(diagnostic) for diagnostic in npcforge_core.validate("termy")] == []
+
+
+def test_every_intent_declares_its_risk_and_only_reading_runs_unasked(termy):
+    files = (termy.folders[0] / "dataset").glob("dataset_*.json")
+    entries = [entry for file in files for entry in json.loads(file.read_bytes()) if "id" in entry]
+    assert [entry["id"] for entry in entries if not {"risk", "description"} <= entry.keys()] == []
     assert {intent.risk for intent in termy.intents.values() if intent.permission == "yolo"} == {"read"}
 
 
-@pytest.mark.parametrize(
-    "text",
-    ["tell me a joke", "show calendar", "what does copy on write mean", "what is my public ip", "don't delete a.txt"],
-)
-def test_what_it_cannot_do_gets_no_command(termy, text):
-    assert termy.respond(text).command is None
-
-
-@pytest.mark.skipif(not shutil.which("shellcheck") and not os.environ.get("CI"), reason="needs shellcheck")
-@pytest.mark.parametrize("platform", ["linux", "macos"])
-def test_the_commands_pass_shellcheck(termy, platform):
-    script = "\n".join(termy.respond(text, environment=Environment(platform=platform)).command for text in REQUESTS)
-    done = subprocess.run(["shellcheck", "--shell=bash", "-"], input=script, capture_output=True, text=True)
+def test_the_commands_pass_shellcheck(termy):
+    require("shellcheck")
+    texts = [text for cases in CASES.values() for text in cases]
+    commands = {termy.respond(text, environment=each).command for text in texts for each in ENVIRONMENTS.values()}
+    for number, command in enumerate(sorted(filter(None, commands))):
+        Path(f"{number}.sh").write_text(command + "\n")
+    # These are about scripts and not one-liners: a file that is sourced, and a `cd` with nothing after it.
+    arguments = ["shellcheck", "--shell=bash", "--exclude=SC1090,SC1091,SC2164", *sorted(Path().glob("*.sh"))]
+    done = subprocess.run(arguments, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
-
-
-@pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
-def test_working_with_files(termy):
-    conversation = Conversation(termy)
-
-    def do(text):
-        conversation.say(text)
-        outcome = conversation.run(assume_yes=True, capture_output=True)
-        assert outcome.status == "succeeded", text
-        return outcome.results[0].output
-
-    do("create a folder called notes; append pear to notes/a.txt; append apple to it; copy it to notes/b.txt")
-    assert do("sort notes/b.txt") == "apple\npear\n"
-    assert do("search for pear in notes/a.txt") == "1:pear\n"
-    do("rename notes/b.txt to c.md; delete notes/a.txt")
-    assert do("find markdown files") == "./c.md\n"
-    assert sorted(map(str, Path().rglob("*"))) == ["c.md", "notes"]

@@ -12,6 +12,7 @@ from npcforge_core.index.dataset import Dataset
 from npcforge_core.index.wording import opening_prohibition
 from npcforge_core.matching.request import Candidate, Referent, Status
 from npcforge_core.ndf.model import RISKS, Intent
+from npcforge_core.text.formats import SEPARATOR
 from npcforge_core.text.utterance import Utterance
 
 _WEAKEST_FIRST: Sequence[Status] = (
@@ -31,13 +32,18 @@ def answer(mind: Mind, pick: Pick, state: State, environment: Environment) -> tu
         for name, slot in intent.slots.items()
         if name not in candidate.slots and (slot.required or name in candidate.guessed)
     ]
+    if not intent.can_do_with([*candidate.slots, *missing]):
+        missing.append(intent.requires_one_of[0])
     slots = _with_defaults(intent, candidate.slots, missing)
     reply = Reply(
         "",
         candidate.status,
         round(candidate.confidence, 4),
         intent=intent.id,
-        slots=slots,
+        slots={
+            name: value.replace(SEPARATOR, ", ") if _takes_many(intent, name) else value
+            for name, value in slots.items()
+        },
         missing=missing,
         unexplained=candidate.unexplained,
         risk=intent.risk,
@@ -112,6 +118,10 @@ def combine(replies: Sequence[Reply]) -> Reply:
     )
 
 
+def _takes_many(intent: Intent, name: str) -> bool:
+    return name in intent.slots and intent.slots[name].many
+
+
 def _with_defaults(intent: Intent, given: Mapping[str, str], missing: Sequence[str]) -> dict[str, str]:
     defaults = {name: slot.default for name, slot in intent.slots.items() if name not in missing}
     slots = {name: value for name, value in (defaults | dict(given)).items() if value is not None}
@@ -147,7 +157,9 @@ def _after(dataset: Dataset, intent: Intent, candidate: Candidate, renderer: Ren
 def _referents(dataset: Dataset, intent: Intent, candidate: Candidate) -> Iterator[Referent]:
     for name, slot in intent.slots.items():
         if name in candidate.slots and not (kind := dataset.slot_type(intent.id, name)).free:
-            yield Referent(name, next(iter(slot.types), ""), kind.family, candidate.slots[name])
+            values = candidate.slots[name].split(SEPARATOR) if slot.many else [candidate.slots[name]]
+            if slot.types or slot.values:  # a flag is nothing to refer to
+                yield from (Referent(name, next(iter(slot.types), ""), kind.family, value) for value in values)
 
 
 def _as_number(value: Any) -> float:

@@ -2,10 +2,23 @@
 
 import os
 import sys
-from collections.abc import Collection
+from collections.abc import Container
 from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
+
+
+class _OnPath:
+    """Looks for each program when it is first asked for, since listing them all would cost more than a turn."""
+
+    def __init__(self) -> None:
+        self._folders = [*os.get_exec_path(), "/usr/sbin", "/sbin"]  # sudo looks there too
+        self._found: dict[object, bool] = {}
+
+    def __contains__(self, name: object) -> bool:
+        if name not in self._found:
+            self._found[name] = any(os.access(f"{folder}/{name}", os.X_OK) for folder in self._folders if folder)
+        return self._found[name]
 
 
 class Environment(NamedTuple):
@@ -19,8 +32,8 @@ class Environment(NamedTuple):
     platform: str = "linux"
     """ "linux", "macos" or "windows"."""
     working_folder: str = ""
-    programs: Collection[str] | None = None
-    """The programs that are installed, for plugins to consult; None if that is not known."""
+    programs: Container[str] | None = None
+    """The programs that are installed, as `"git" in programs`. With None, all are taken to be."""
 
     @classmethod
     def current(cls, seed: int = 0) -> "Environment":
@@ -35,4 +48,5 @@ class Environment(NamedTuple):
             clock=datetime.now().astimezone(),
             platform={"darwin": "macos", "win32": "windows"}.get(sys.platform, sys.platform),
             working_folder=folder,
+            programs=_OnPath(),
         )

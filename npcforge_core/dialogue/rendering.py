@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
 from typing import Any
 from zlib import crc32
 
@@ -14,9 +15,9 @@ from npcforge_core.index.dataset import Dataset
 from npcforge_core.index.tables import encode
 from npcforge_core.ndf.calls import BARE, TERMINAL, arguments_of, call_part, command_of, name_of
 from npcforge_core.ndf.model import RISKS, Intent
-from npcforge_core.ndf.tags import Datum, Expansion
+from npcforge_core.ndf.tags import INSTALLED, Datum, Expansion
+from npcforge_core.text.formats import SEPARATOR, formatted, joint
 from npcforge_core.text.markup import Condition
-from npcforge_core.text.quantities import formatted
 
 _DRAWN_ONCE = ("completion", "unknown", "related")
 _JSON_NUMBER = r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?"
@@ -35,6 +36,7 @@ class Renderer:
         self._variables = state.variables
         self._seed = f"{environment.seed}|{state.turn}|{intent.id}"
         self._draws = 0
+        self._programs = environment.programs
         late = _late_values(intent, environment)
         self._values = {
             **{name: value for name, value in late.items() if name not in dataset.definitions.tags},
@@ -54,7 +56,17 @@ class Renderer:
         return options[(crc32(encode(f"{self._seed}|{draw}")) * 2654435761 >> 24) % len(options)]
 
     def prose(self, source: str) -> str:
-        return "".join([_text(part) for part in self._expansion.parts(source)])
+        return "".join([_text(part) for part in self._parts(source, ", ")])
+
+    def _parts(self, source: str, between: str = " ") -> Iterator[str | Datum]:
+        """Each of a slot's several values is a part of its own."""
+        for part in self._expansion.parts(source):
+            if isinstance(part, str) or not ((slot := self._intent.slots.get(part.name)) and slot.many):
+                yield part
+                continue
+            link = f" {joint(part.format)} " if joint(part.format) else between
+            for number, value in enumerate(part.text.split(SEPARATOR)):
+                yield from [link] * bool(number) + [part._replace(text=value)]
 
     def tool(self, authored: Mapping[str, Any]) -> tuple[dict[str, Any], ToolCall]:
         """Return the tool in the shape that the author gave it, and as a call."""
@@ -86,7 +98,7 @@ class Renderer:
         return json.loads(text) if value.startswith(BARE) and re.fullmatch(_JSON_NUMBER, text) else text
 
     def _json(self, source: str) -> str:
-        parts = self._expansion.parts(source)
+        parts = self._parts(source)
         return "".join(part if isinstance(part, str) else json.dumps(_text(part))[1:-1] for part in parts)
 
     def _command(self, source: str) -> str:
@@ -100,7 +112,9 @@ class Renderer:
         for hazard in shell.hazards(holes):
             datum = parts[hazard.position]
             assert isinstance(datum, Datum)
-            self.has_hazard |= hazard.kind == "option" or not self._is_inert(datum.name)
+            self.has_hazard |= hazard.kind == "option" or not (
+                self._is_inert(datum.name) or datum.is_escaped_for(hazard.reader)
+            )
         if self.has_hazard:  # the value itself may say what the command does
             self.risk = max(self.risk, shell.infer_risk(holes), key=RISKS.index)
         try:
@@ -112,7 +126,7 @@ class Renderer:
         """Percent-encode each value that lands in the path or the query of a URL."""
         parts: list[str | Datum] = []
         url = ""
-        for part in self._expansion.parts(source):
+        for part in self._parts(source):
             if isinstance(part, str):
                 url = re.split(r"\s", url + part)[-1]
             elif found := re.search(r"https?://[^/?'\"]*([/?][^'\"]*)$", url):
@@ -130,11 +144,15 @@ class Renderer:
         return self._dataset.types.is_inert(slot)
 
     def _holds(self, condition: Condition) -> bool:
-        name, equals = condition
-        if equals is not None:
-            return self._values.get(name, "").casefold() == equals.casefold()
-        is_variable = name in self._variables and name not in self._intent.slots
-        return bool(self._variables[name] if is_variable else self._values.get(name))
+        name, _, format_name = condition.name.partition(":")
+        value = formatted(self._values.get(name, ""), format_name)
+        if condition.equals is None:
+            is_variable = name in self._variables and name not in self._intent.slots
+            return bool(self._variables[name] if is_variable else value)
+        options = condition.equals.split(" or ")
+        if name == INSTALLED:
+            return self._programs is None or any(option in self._programs for option in options)
+        return any(fnmatchcase(value.casefold(), option.casefold()) for option in options)
 
 
 def _system_values(dataset: Dataset, environment: Environment) -> dict[str, str]:

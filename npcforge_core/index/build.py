@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from npcforge_core.index.dataset import exact_key
-from npcforge_core.index.pattern_table import PatternTable
+from npcforge_core.index.pattern_table import PatternTable, PhraseTable
 from npcforge_core.index.sentences import own_description, study
 from npcforge_core.index.store import pack_store
 from npcforge_core.index.tables import Arrays, Lookup, Names, Strings
@@ -52,6 +52,7 @@ def compile_source(source: Source, fingerprint: str, progress: Progress) -> byte
     settled = [word for word, count in uses.items() if count >= _OFTEN]
     vocabulary, stem_of = pack_vocabulary(words, synonyms, settled, language)
     definitions = definitions._replace(language={**definitions.language, "roles": usage.with_noise(language.roles)})
+    definitions = definitions._replace(slots={})
     header = {
         "fingerprint": fingerprint,
         "config": source.config.settings(),
@@ -73,6 +74,7 @@ def compile_source(source: Source, fingerprint: str, progress: Progress) -> byte
         "authored": array("I", (len(each.examples) + len(each.patterns) for each in (*intents, *contrasts))),
         "has_slots": bytes(bool(intent.slots) for intent in intents),
         **PatternTable.pack(intents, definitions.rules),
+        **PhraseTable.pack(intents, definitions.rules),
         **vocabulary,
         **pack_vectors(sentences, owners, len(wordings), stem_of, language.light_words),
     }

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
-from npcforge_core.index.pattern_table import PatternTable
+from npcforge_core.index.pattern_table import PatternTable, PhraseTable
 from npcforge_core.index.store import Store
 from npcforge_core.index.tables import Lookup, Names, Strings
 from npcforge_core.index.vocabulary import Vocabulary
@@ -39,7 +39,7 @@ class Dataset(Mapping[str, Intent]):
         self.entries: int = store.header["entries"]
         self.language = Language(self.definitions.language)
         self.types = SlotTypes(self.definitions.types, self.language)
-        self.patterns = PatternTable(store)
+        self.patterns, self.phrases = PatternTable(store), PhraseTable(store)
         self.vocabulary = Vocabulary(store, self.language, self.config.synonym_contribution)
         self.ids = Names(store, "ids")
         self.has_slots, self.takes_values = store["has_slots"], bool(store.header["takes_values"])

@@ -7,9 +7,10 @@ A pattern needs one word from each of some groups: `(copy|duplicate) [the] file 
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 
 from npcforge_core.index.store import Store
-from npcforge_core.index.tables import Arrays, Lookup, Rows, Strings
+from npcforge_core.index.tables import Arrays, Lookup, Names, Rows, Strings
 from npcforge_core.ndf.model import Intent
 from npcforge_core.text.patterns import AnyOrder, Choice, Node, Rule, Series, Words, parse_pattern
 
@@ -38,16 +39,7 @@ class PatternTable:
     @staticmethod
     def pack(intents: Sequence[Intent], rules: Mapping[str, str]) -> Arrays:
         patterns = [(owner, source) for owner, intent in enumerate(intents) for source in intent.patterns]
-        numbers: dict[_Group, int] = {frozenset(): _ALWAYS}
-        needs = [
-            [numbers.setdefault(group, len(numbers)) for group in _needs(parse_pattern(source), rules)]
-            for _, source in patterns
-        ]
-        groups: dict[str, list[int]] = {}
-        for group, number in numbers.items():
-            for word in sorted(group):
-                groups.setdefault(word, []).append(number)
-
+        numbers, needs, groups = _number_groups((source for _, source in patterns), rules)
         demand = Counter(number for own in needs for number in own)
         word_demand = {word: sum(demand[number] for number in own) for word, own in groups.items()}
         commonness = [sum(word_demand[word] for word in group) for group in numbers]
@@ -62,6 +54,48 @@ class PatternTable:
             **Rows.pack("patterns.filed", filed),
             **Lookup.pack("patterns.groups", groups),
         }
+
+
+class PhraseTable:
+    """The same for slots' own phrases, which many intents share."""
+
+    def __init__(self, store: Store) -> None:
+        self._sources = Names(store, "phrases")
+        self._needs = Rows(store, "phrases.needs")
+        self._groups = Lookup(store, "phrases.groups")
+        self._needs_of = lru_cache(4096)(lambda source: tuple(self._needs[self._sources.find(source) or 0]))
+
+    def possible(self, intent: Intent, keys: Iterable[str]) -> list[tuple[str, str]]:
+        """The slot and the source of each of the intent's phrases whose needs `keys` meet."""
+        own = [(name, source) for name, slot in intent.slots.items() for source in slot.phrases]
+        present = set().union(*(self._groups[key] for key in keys)) if own else set()
+        return [(name, source) for name, source in own if present.issuperset(self._needs_of(source))]
+
+    @staticmethod
+    def pack(intents: Sequence[Intent], rules: Mapping[str, str]) -> Arrays:
+        sources = sorted({source for intent in intents for slot in intent.slots.values() for source in slot.phrases})
+        _, needs, groups = _number_groups(sources, rules)
+        return {
+            **Names.pack("phrases", sources),
+            **Rows.pack("phrases.needs", needs),
+            **Lookup.pack("phrases.groups", groups),
+        }
+
+
+def _number_groups(
+    sources: Iterable[str], rules: Mapping[str, str]
+) -> tuple[dict[_Group, int], list[list[int]], dict[str, list[int]]]:
+    """Return the number of each group, the groups that each source needs, and those that each word is in."""
+    numbers: dict[_Group, int] = {frozenset(): _ALWAYS}
+    needs = [
+        [numbers.setdefault(group, len(numbers)) for group in _needs(parse_pattern(source), rules)]
+        for source in sources
+    ]
+    groups: dict[str, list[int]] = {}
+    for group, number in numbers.items():
+        for word in sorted(group):
+            groups.setdefault(word, []).append(number)
+    return numbers, needs, groups
 
 
 def _needs(node: Node, rules: Mapping[str, str]) -> list[_Group]:

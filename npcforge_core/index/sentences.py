@@ -48,7 +48,9 @@ def study(intent: Intent, definitions: Definitions, language: Language, slot_typ
     # A request may leave its values out, to be asked for them.
     bare = [_without_gaps(own[0], language) for own in per_pattern if any(isinstance(item, Gap) for item in own[0])]
 
-    lifted = [_lift(utterance, types) for utterance in written]
+    in_patterns = {item.slot for sample in sampled for item in sample if isinstance(item, Gap)}
+    shown = {name: kind for name, kind in types.items() if name in in_patterns or not intent.slots[name].phrases}
+    lifted = [_lift(utterance, shown) for utterance in written]
     pairs = [
         *zip(lifted, written, strict=True),
         *((each, Utterance(_shown(each), language)) for each in sampled + bare),
@@ -56,9 +58,7 @@ def study(intent: Intent, definitions: Definitions, language: Language, slot_typ
     distinct = {tuple(_words(sample, types)): utterance for sample, utterance in reversed(pairs)}
     sentences = [Sentence(words, utterance) for words, utterance in reversed(distinct.items()) if words]
 
-    nodes = (node for source in intent.patterns for node in walk(parse_pattern(source), definitions.rules))
-    spelt_out = {word for node in nodes if isinstance(node, Words) for key in node.keys for word in words_of(key)}
-    words = frozenset(spelt_out.union(*(sentence.words for sentence in sentences)))
+    words = _spelt_out(intent.patterns, definitions).union(*(sentence.words for sentence in sentences))
     phrases = [*intent.examples, *own_description(intent), *map(_shown, filter(None, bare + sampled)), intent.id]
     wording = Wording(
         stems=frozenset(language.stems(sorted(words))),
@@ -67,7 +67,13 @@ def study(intent: Intent, definitions: Definitions, language: Language, slot_typ
         cues=_cues(lifted + sampled, language) if types else {},
         phrase=phrases[0],
     )
-    return Study(sentences, wording, words)
+    in_phrases = _spelt_out([phrase for slot in intent.slots.values() for phrase in slot.phrases], definitions)
+    return Study(sentences, wording, words | in_phrases)
+
+
+def _spelt_out(patterns: Sequence[str], definitions: Definitions) -> frozenset[str]:
+    nodes = (node for source in patterns for node in walk(parse_pattern(source), definitions.rules))
+    return frozenset(word for node in nodes if isinstance(node, Words) for key in node.keys for word in words_of(key))
 
 
 def own_description(intent: Intent) -> list[str]:

@@ -2,6 +2,8 @@
 
 A pattern may pass over any token, and gains nothing for it. All ways through the pattern advance together, and only the
 best way to each token is kept, so the work is polynomial however the pattern is written.
+
+A slot's own phrases ("over {size}") pass over nothing but noise, and may come between any two steps of a pattern.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -16,6 +18,7 @@ from npcforge_core.text.utterance import GRAMMAR, SKIPPABLE
 
 CONTENT = 4
 """The weight of a word that means something. "of" and "is" weigh 1, "the" and "please" nothing."""
+_MOST_NOISE = 4
 _STEPS_PER_READING = 8  # making one costs about as much as eight steps of a regex
 
 
@@ -47,7 +50,9 @@ class Reading(NamedTuple):
 
 
 _Frontier = dict[int, Reading]  # the best reading so far that ends just before each token
-_Move = tuple[int, int, Gain, Literal | Filling]
+_Move = tuple[int, int, Reading]
+_NOTHING = Reading(Gain(), ())
+FLAG = "yes"
 
 
 class Aligner:
@@ -60,21 +65,56 @@ class Aligner:
         ]
         self._literals: dict[str, list[_Move]] = {}
         self._values: dict[tuple[str, Gap], list[_Move]] = {}
+        self._phrases: dict[str, list[_Move]] = {}
+        self._options: Sequence[_Move] = ()
+        self._is_tight = False
         for position, token in enumerate(request.tokens):
             for word in [] if token.quoted else [token.key, *corrections.get(position, ())]:
                 weight = self.weights[position]
                 gain = Gain(weight, weight, exactness=-(word != token.key), words=1)
-                self._literals.setdefault(word, []).append((position, position + 1, gain, Literal(position, word)))
+                self._literals.setdefault(word, []).append(
+                    (position, position + 1, Reading(gain, (Literal(position, word),)))
+                )
 
     @property
     def words(self) -> Iterable[str]:
         return self._literals
 
     def best_reading(self, intent: Intent, source: str) -> Reading | None:
-        frontier = self._advance(parse_pattern(source), {0: Reading(Gain(), ())}, intent)
+        self._options = self._phrase_moves(intent)
+        frontier = self._advance(parse_pattern(source), self._with_options({0: _NOTHING}), intent)
         return max(
             (reading for reading in frontier.values() if reading.steps), key=lambda each: each.gain, default=None
         )
+
+    def phrases(self, intent: Intent) -> list[Reading]:
+        """Each place where one of the intent's slots is given by its own phrases. The last step is its filling."""
+        return [reading for _, _, reading in self._phrase_moves(intent)]
+
+    def _phrase_moves(self, intent: Intent) -> list[_Move]:
+        if intent.id not in self._phrases:
+            self._options, self._is_tight = (), True
+            anywhere = dict.fromkeys(range(len(self.weights)), _NOTHING)
+            readings = [
+                (name, reading)
+                for name, source in self._request.dataset.phrases.possible(intent, self.words)
+                for reading in self._advance(parse_pattern(source), anywhere, intent).values()
+                if reading.steps
+            ]
+            self._phrases[intent.id] = sorted((_as_option(*each) for each in readings), key=lambda move: move[0])
+            self._is_tight = False
+        return self._phrases[intent.id]
+
+    def _with_options(self, frontier: _Frontier) -> _Frontier:
+        for start, end, option in self._options if frontier else ():
+            self._budget.spend(len(frontier))
+            slot = _slots(option)[0]
+            before = (reading for at, reading in frontier.items() if at <= start and slot not in _slots(reading))
+            if best := max(before, key=lambda reading: reading.gain, default=None):
+                extended = _extended(best, option)
+                if end not in frontier or extended.gain > frontier[end].gain:
+                    frontier = frontier | {end: extended}
+        return frontier
 
     def _advance(self, node: Node, frontier: _Frontier, intent: Intent) -> _Frontier:
         self._budget.spend()
@@ -94,9 +134,12 @@ class Aligner:
             case AnyOrder(parts):
                 return self._in_any_order(parts, frontier, intent)
             case Gap():
+                if self._options and intent.slots[node.slot].phrases:
+                    frontier = {at: reading for at, reading in frontier.items() if node.slot not in _slots(reading)}
                 typed = self._take(frontier, self._typed_moves(node, intent))
                 is_free = not node.strict and self._request.dataset.slot_type(intent.id, node.slot, node.type).free
-                return self._merge([typed, *self._free_text(node, frontier, intent)]) if is_free else typed
+                texts = self._free_text(node, frontier, intent)
+                return self._with_options(self._merge([typed, *texts])) if is_free else typed
 
     def _in_any_order(self, parts: Sequence[Node], frontier: _Frontier, intent: Intent) -> _Frontier:
         needed = sum(1 << number for number, part in enumerate(parts) if not isinstance(part, Maybe))
@@ -115,7 +158,7 @@ class Aligner:
     def _typed_moves(self, gap: Gap, intent: Intent) -> list[_Move]:
         if (moves := self._values.get((intent.id, gap))) is None:
             moves = self._values[intent.id, gap] = [
-                (found.start, found.end, self._value_gain(found), found)
+                (found.start, found.end, Reading(self._value_gain(found), (found,)))
                 for found in typed_fillings(self._request, intent, gap.slot, gap.type)
                 if not (gap.strict and found.basis == "bare")
             ]
@@ -137,7 +180,7 @@ class Aligner:
                 weight += self.weights[end - 1]
                 if may_be_text(self._request, intent, gap.slot, start, end):
                     filling = Filling(gap.slot, start, end, "", "text")
-                    reached[end] = _extended(reading, Gain(weight, text=end - start), filling)
+                    reached[end] = _extended(reading, Reading(Gain(weight, text=end - start), (filling,)))
             yield reached
 
     def _take(self, frontier: _Frontier, moves: Sequence[_Move]) -> _Frontier:
@@ -145,15 +188,24 @@ class Aligner:
             return {}
         self._budget.spend(_STEPS_PER_READING * len(moves) + len(frontier))
         waiting, best, reached = sorted(frontier, reverse=True), None, _Frontier()
-        for start, end, gain, step in sorted(moves, key=lambda move: move[0]):
-            while waiting and waiting[-1] <= start:
+        for start, end, step in sorted(moves, key=lambda move: move[0]):
+            if self._is_tight:
+                best = self._just_before(frontier, start)
+            while waiting and waiting[-1] <= start and not self._is_tight:
                 reading = frontier[waiting.pop()]
                 best = reading if best is None or reading.gain > best.gain else best
             if best is not None:
-                extended = _extended(best, gain, step)
+                extended = _extended(best, step)
                 if end not in reached or extended.gain > reached[end].gain:
                     reached[end] = extended
-        return reached
+        return self._with_options(reached)
+
+    def _just_before(self, frontier: _Frontier, start: int) -> Reading | None:
+        first = start
+        while first and not self.weights[first - 1] and start - first < _MOST_NOISE:
+            first -= 1
+        near = (frontier[at] for at in range(first, start + 1) if at in frontier)
+        return max(near, key=lambda reading: reading.gain, default=None)
 
     def _merge(self, frontiers: Iterable[_Frontier]) -> _Frontier:
         merged: _Frontier = {}
@@ -165,5 +217,18 @@ class Aligner:
         return merged
 
 
-def _extended(reading: Reading, gain: Gain, step: Literal | Filling) -> Reading:
-    return Reading(Gain._make(map(int.__add__, reading.gain, gain)), (*reading.steps, step))
+def _extended(reading: Reading, more: Reading) -> Reading:
+    return Reading(Gain._make(map(int.__add__, reading.gain, more.gain)), reading.steps + more.steps)
+
+
+def _slots(reading: Reading) -> list[str]:
+    return [step.slot for step in reading.steps if isinstance(step, Filling)]
+
+
+def _as_option(slot: str, reading: Reading) -> _Move:
+    literals = [step for step in reading.steps if isinstance(step, Literal)]
+    values = [step for step in reading.steps if isinstance(step, Filling)]
+    positions = [each.position for each in literals] + [at for each in values for at in (each.start, each.end - 1)]
+    start, end = min(positions), max(positions) + 1
+    filling = (values[0] if values else Filling(slot, start, start, FLAG, "evident"))._replace(phrase=range(start, end))
+    return start, end, Reading(reading.gain, (*literals, filling))

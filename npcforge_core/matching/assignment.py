@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from npcforge_core.index.wording import Cues, cue_of
+from npcforge_core.matching.alignment import Aligner, Reading
 from npcforge_core.matching.request import Request
 from npcforge_core.matching.values import (
     Filling,
@@ -47,6 +48,8 @@ def assign(request: Request, intent: Intent) -> Assignment:
     scorer = _Scorer(request, intent)
     for slot in intent.slots:
         options = sorted(scorer.options(slot), key=lambda option: -option.worth)[:_BEAM]
+        if not options:
+            continue
         extended = [
             (worth + option.worth + _IN_ORDER * _follows(option, chosen), (*chosen, option))
             for worth, chosen in beam
@@ -59,7 +62,7 @@ def assign(request: Request, intent: Intent) -> Assignment:
 
     trust, slots = 1.0, {}
     for option in (chosen := beam[0][1]):
-        name, start, end, value, basis = option.filling
+        name, start, end, value, basis, _ = option.filling
         trust *= option.trust
         if value is not None:
             slots[name] = text_value(request.utterance, start, end) if basis == "text" else value
@@ -67,6 +70,13 @@ def assign(request: Request, intent: Intent) -> Assignment:
         option.filling.slot for option in chosen if option.trust < 1 or is_guess(request.utterance, option.filling)
     ]
     return Assignment([option.filling for option in chosen], slots, guessed, trust)
+
+
+def _phrased(reading: Reading) -> _Option:
+    filling = reading.steps[-1]
+    assert isinstance(filling, Filling)
+    worth = _WORTH[filling.basis] + _CUE_BEFORE * (len(reading.steps) - 1) + (filling.end - filling.start) / 100
+    return _Option(filling, worth, 1.0 if filling.basis == "evident" else _TRUST_IN_A_GUESS)
 
 
 def _best(entry: tuple[float, object]) -> float:
@@ -78,7 +88,7 @@ def _follows(option: _Option, chosen: Sequence[_Option]) -> bool:
 
 
 def _overlap(one: Filling, other: Filling) -> bool:
-    return one.start < other.end and other.start < one.end
+    return one.extent.start < other.extent.stop and other.extent.start < one.extent.stop
 
 
 class _Scorer:
@@ -89,8 +99,14 @@ class _Scorer:
         self._stems = request.utterance.stems
         pairs = zip(request.tokens, self._stems, strict=True)
         self._cues = [cue_of(token.key, stem, request.utterance.language) for token, stem in pairs]
+        has_phrases = any(slot.phrases for slot in intent.slots.values())
+        readings = Aligner(request, request.corrections).phrases(intent) if has_phrases else []
+        self._phrased = [_phrased(reading) for reading in readings]
 
     def options(self, slot: str) -> Iterator[_Option]:
+        yield from (option for option in self._phrased if option.filling.slot == slot)
+        if self._intent.slots[slot].phrases and slot not in self._wording.cues:
+            return  # "over" and "under" are all that tells two sizes apart
         cues = self._wording.cues.get(slot, Cues())
         fillings = list(typed_fillings(self._request, self._intent, slot))
         if self._request.dataset.slot_type(self._intent.id, slot).free:
@@ -110,7 +126,7 @@ class _Scorer:
         worth += _AGAINST_DIRECTION * against
 
         if filling.basis in ("evident", "pronoun"):
-            return _Option(filling, worth, _TRUST_IN_A_GUESS if against else 1.0)
+            return _Option(filling, worth + (filling.end - filling.start) / 100, _TRUST_IN_A_GUESS if against else 1.0)
         if filling.basis == "text":
             return _Option(filling, worth + (filling.end - filling.start) / 100, _TRUST_WITHOUT_CUE)
         key, required = self._request.tokens[filling.start].key, self._intent.slots[filling.slot].required

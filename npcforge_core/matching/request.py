@@ -1,6 +1,7 @@
 """What a matcher is given, and what it gives back."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from npcforge_core.index.dataset import Dataset
@@ -73,6 +74,12 @@ class Request:
             starts = range(len(self.tokens))
             self._values[kind] = [(start, found) for start in starts for found in kind.find(self.utterance, start)]
         return self._values[kind]
+
+    @cached_property
+    def corrections(self) -> Mapping[int, Sequence[str]]:
+        """The known words that the token at a position may be a typo of."""
+        plain = (pair for pair in enumerate(self.tokens) if not self.utterance.roles[pair[0]])
+        return {at: words for at, token in plain if (words := self.dataset.vocabulary.corrections(token.key))}
 
     @property
     def text(self) -> str:

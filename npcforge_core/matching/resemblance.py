@@ -118,6 +118,8 @@ class Resemblance:
     ) -> Candidate | None:
         intent = self._dataset.at(scored.number)
         assignment = assign(self._request, intent) if intent.slots else _NO_VALUES
+        if not intent.can_do_with(assignment.slots):
+            return None
         own = self._placeholders(intent, assignment.fillings)
 
         def rescored(without: Collection[int] = ()) -> tuple[Ranking, Scored] | None:
@@ -138,7 +140,10 @@ class Resemblance:
             excused = rescored(positions)
             return excused[1].confidence * assignment.trust if excused else 0.0
 
-        left, typos = self._account(intent, ranking, {*own, *type_nouns(self._request, intent, assignment.fillings)})
+        phrased = [position for found in assignment.fillings for position in found.phrase]
+        left, typos = self._account(
+            intent, ranking, {*own, *phrased, *type_nouns(self._request, intent, assignment.fillings)}
+        )
         if own and {*own, *left}.issuperset(utterance.without(GRAMMAR)):  # values alone ask for nothing
             return None
         return Candidate(
@@ -201,9 +206,13 @@ class Resemblance:
     def _placeholders(self, intent: Intent, fillings: Sequence[Filling]) -> dict[int, str]:
         """What stands for each token of a value: the placeholder for the first, nothing for the rest."""
         lifted: dict[int, str] = {}
+        cues = self._dataset.wording(intent.id).cues
         for found in fillings:
-            lifted |= dict.fromkeys(range(found.start, found.end), "")
-            lifted[found.start] = placeholder(self._dataset.slot_type(intent.id, found.slot).family)
+            if found.phrase and (found.slot not in cues or found.start == found.end):  # no example shows it
+                lifted |= dict.fromkeys(found.phrase, "")
+            else:
+                lifted |= dict.fromkeys(range(found.start, found.end), "")
+                lifted[found.start] = placeholder(self._dataset.slot_type(intent.id, found.slot).family)
         return lifted
 
     def _words(self, lifted: Mapping[int, str], without: Collection[int] = ()) -> tuple[str, ...]:

@@ -58,11 +58,7 @@ def best_fits(request: Request) -> list[Fit]:
     fits = _fits(request, {})
     if fits and fits[0].candidate.standing == 1:
         return fits
-    corrections = {
-        position: words
-        for position, token in enumerate(request.tokens)
-        if not request.utterance.roles[position] and (words := request.dataset.vocabulary.corrections(token.key))
-    }
+    corrections = request.corrections
     return sorted(_best_per_intent(fits + _fits(request, corrections)), key=_order) if corrections else fits
 
 
@@ -88,6 +84,8 @@ def _fit(request: Request, intent: Intent, source: str, reading: Reading, weight
     utterance, tokens = request.utterance, request.tokens
     literals = [step for step in reading.steps if isinstance(step, Literal)]
     fillings = [step for step in reading.steps if isinstance(step, Filling)]
+    if not intent.can_do_with([found.slot for found in fillings]):
+        return None
     in_values = frozenset(position for found in fillings for position in range(found.start, found.end))
     used = in_values.union([literal.position for literal in literals], type_nouns(request, intent, fillings))
     if (
@@ -101,7 +99,11 @@ def _fit(request: Request, intent: Intent, source: str, reading: Reading, weight
     typos = [literal for literal in literals if literal.word != tokens[literal.position].key]
 
     # A slot that takes any word is only half a sign that the pattern was meant.
-    earned = max(reading.gain.literal + sum(CONTENT // (1 if each.basis == "evident" else 2) for each in fillings), 1)
+    earned = max(
+        reading.gain.literal
+        + sum(CONTENT // (1 if each.basis == "evident" else 2) for each in fillings if each.start < each.end),
+        1,
+    )
     misspelt = sum(CONTENT / 2 / len(typo.word) for typo in typos)
 
     costs = {at: weights[at] for at in left} | dict.fromkeys(_reversals(request, intent, fillings, left), CONTENT)

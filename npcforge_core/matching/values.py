@@ -5,7 +5,9 @@ from typing import Literal, NamedTuple
 
 from npcforge_core.matching.request import Referent, Request
 from npcforge_core.ndf.model import Intent
+from npcforge_core.text.formats import SEPARATOR
 from npcforge_core.text.language import Role
+from npcforge_core.text.shapes import WORD
 from npcforge_core.text.slot_types import SlotType
 from npcforge_core.text.utterance import GRAMMAR, IGNORABLE, Utterance
 
@@ -22,15 +24,27 @@ class Filling(NamedTuple):
     value: str | None
     """None for a pronoun that has nothing to stand for."""
     basis: Literal["evident", "bare", "text", "pronoun"]
+    phrase: range = range(0)
+    """The positions of the slot's own phrase around it, if one gave it."""
+
+    @property
+    def extent(self) -> range:
+        return self.phrase or range(self.start, self.end)
 
 
 def typed_fillings(request: Request, intent: Intent, slot: str, type_name: str = "") -> Iterator[Filling]:
     """Every value of the slot's type in the request, and every pronoun that could stand for one."""
     utterance, kind = request.utterance, request.dataset.slot_type(intent.id, slot, type_name)
-    for start, (end, value, evident) in request.values_of(kind):
-        utterance.budget.spend(_STEPS_PER_VALUE)
-        if evident or not (names_the_slot(request, intent, start, end) or _is_a_kind(utterance, start)):
-            yield Filling(slot, start, end, value, "evident" if evident else "bare")
+    utterance.budget.spend(_STEPS_PER_VALUE * len(found := request.values_of(kind)))
+    singles = [
+        Filling(slot, start, end, value, "evident" if evident else "bare")
+        for start, (end, value, evident) in found
+        if evident or not (names_the_slot(request, intent, start, end) or _is_a_kind(utterance, start))
+    ]
+    if intent.slots[slot].many:
+        singles = [each for each in singles if SEPARATOR not in utterance.source(each.start, each.end)]
+        yield from _lists(request, singles, kind)
+    yield from singles
     if not kind.free:
         type_name = type_name or next(iter(intent.slots[slot].types), "")
         for start, end, roles in utterance.phrases:
@@ -38,6 +52,38 @@ def typed_fillings(request: Request, intent: Intent, slot: str, type_name: str =
                 meant = _referent(request, utterance.key(start, end), slot, type_name, kind)
                 if meant is not None or intent.slots[slot].required:
                     yield Filling(slot, start, end, meant, "pronoun")
+
+
+def _lists(request: Request, singles: Sequence[Filling], kind: SlotType) -> Iterator[Filling]:
+    """ "a.txt, b.txt and c.txt" as one filling. Bare words need more to show that they are a list."""
+    utterance, longest = request.utterance, {found.start: found for found in singles}
+
+    def follows(last: Filling) -> Filling | None:
+        has_conjunction = utterance.direction(last.end) in ("and", "or")
+        found = longest.get(last.end + has_conjunction)
+        if found is None or found.basis == last.basis == "evident":
+            return found
+        if "evident" in (found.basis, last.basis) and kind.family == "path" and not has_conjunction:
+            return None
+        if found.basis == "bare" and utterance.stems[found.start] in request.dataset.openers:
+            return None  # "install nginx and start it"
+        if has_conjunction or utterance.text.startswith(",", utterance.tokens[last.end - 1].end):
+            return found
+        are_names = not any(
+            request.dataset.vocabulary.knows(utterance.key(each.start, each.end)) for each in (last, found)
+        )
+        return found if are_names and kind.family != "path" else None
+
+    for first in singles:
+        whole = last = first
+        while found := follows(last):
+            utterance.budget.spend(_STEPS_PER_VALUE)
+            basis = whole.basis if found.basis == "evident" else "bare"
+            whole, last = (
+                whole._replace(end=found.end, value=f"{whole.value}{SEPARATOR}{found.value}", basis=basis),
+                found,
+            )
+            yield whole
 
 
 def names_the_slot(request: Request, intent: Intent, start: int, end: int) -> bool:
@@ -65,7 +111,9 @@ def type_nouns(request: Request, intent: Intent, fillings: Sequence[Filling]) ->
 
 def is_guess(utterance: Utterance, found: Filling) -> bool:
     """The "?" that was taken off "logs/?" or "log?" may have been a wildcard."""
-    if found.basis != "evident":
+    if found.basis != "evident" or found.start == found.end:
+        return found.basis != "evident"
+    if set(utterance.shapes[found.start : found.end]) == {WORD}:  # "my home folder" is only taken to mean ~
         return True
     last = utterance.tokens[found.end - 1]
     may_be_cut = not last.quoted and "/" in last.text and "." not in last.text.rpartition("/")[2]

@@ -1,4 +1,4 @@
-"""Reading the three shapes in which authors write a tool call."""
+"""Reading the shapes in which authors write a tool call."""
 
 import json
 import re
@@ -12,6 +12,11 @@ BARE = "\0"
 """Marks a tag that stood outside any string in JSON text, as in `{"sides": <||n||>}`."""
 
 _STRING_OR_TAG = rf'("(?:[^"\\]|\\.)*")|{TAG.pattern}'
+
+
+def as_tool(authored: str | Mapping[str, Any]) -> Mapping[str, Any]:
+    """Text alone is a shell command."""
+    return {"name": TERMINAL, "arguments": {"command": authored}} if isinstance(authored, str) else authored
 
 
 def call_part(tool: Mapping[str, Any]) -> Mapping[str, Any]:

@@ -1,4 +1,4 @@
-"""Reading what intents share: vocabulary, synonyms, rules and types."""
+"""Reading what intents share: vocabulary, synonyms, rules, types and slots."""
 
 import re
 import warnings
@@ -13,11 +13,12 @@ from npcforge_core.ndf.pattern_checks import PatternChecker
 from npcforge_core.ndf.schema import Checker
 from npcforge_core.ndf.structure import structure_rules
 from npcforge_core.text.bounded_regex import BoundedRegex
+from npcforge_core.text.formats import SEPARATOR
 from npcforge_core.text.language import compile_language, language_data
 from npcforge_core.text.markup import tag_name
 from npcforge_core.text.patterns import escape
 
-_SCHEMAS = {"vocabulary": "words", "synonyms": "words", "rules": "rules", "types": "types"}
+_SCHEMAS = {"vocabulary": "words", "synonyms": "words", "rules": "rules", "types": "types", "slots": "slots"}
 _LIST_NAMES = {"interjection": "interjections"}
 _TAG_NAMES = {
     "interjections": "interjection",
@@ -47,9 +48,9 @@ def read_definitions(folders: Sequence[Folder], lang: str, report: Report) -> De
 
     tags = vocabulary | {alias: vocabulary.get(name, []) for name, alias in _TAG_NAMES.items()} | data["phrases"]
     synonyms = list((own_synonyms or data["synonyms"]).values())
-    return Definitions(
-        compile_language(data, vocabulary), synonyms, bool(own_synonyms), rules, types, tags, sorted(tags)
-    )
+    slots = {name: slot for name, (slot, _) in found["slots"].items()}
+    language = compile_language(data, vocabulary)
+    return Definitions(language, synonyms, bool(own_synonyms), rules, types, tags, sorted(tags), slots)
 
 
 def as_list(texts: str | Sequence[str]) -> list[str]:
@@ -60,7 +61,11 @@ def as_value_map(values: Sequence[str] | Mapping[str, Any]) -> dict[str, str]:
     """A listed phrase stands for itself, and a key such as "js|javascript" gives one value several phrases."""
     if not isinstance(values, Mapping):
         return {phrase: phrase for phrase in as_list(values)}
-    return {phrase: str(value) for key, value in values.items() for phrase in as_list(key.split("|"))}
+    return {
+        phrase: SEPARATOR.join(value) if isinstance(value, list) else str(value)
+        for key, value in values.items()
+        for phrase in as_list(key.split("|"))
+    }
 
 
 def _alternatives(patterns: Sequence[str]) -> str:

@@ -24,7 +24,7 @@ def without_duplicates(drafts: list[Draft], report: Report) -> list[Draft]:
     kept = []
     for draft in reversed(drafts):
         intent = draft.intent
-        slots = repr([(slot.types, slot.values) for slot in intent.slots.values()])
+        slots = repr([intent.requires_one_of, *((slot.types, slot.values) for slot in intent.slots.values())])
         examples = [example for example in intent.examples if claims(draft, input_key(example), example)]
         patterns = [pattern for pattern in intent.patterns if claims(draft, (pattern, slots), pattern)]
         kept.append(draft._replace(intent=intent._replace(examples=examples, patterns=patterns)))

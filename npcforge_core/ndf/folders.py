@@ -11,6 +11,7 @@ _DEFINITIONS = {
     "synonyms": "vocabulary/templates.json",
     "types": "types.json",
     "rules": "rules.json",
+    "slots": "slots.json",
 }
 
 

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from npcforge_core.errors import did_you_mean
+from npcforge_core.ndf.calls import as_tool
 from npcforge_core.ndf.definitions import as_list
 from npcforge_core.ndf.diagnostics import Place, Report
 from npcforge_core.ndf.documents import Entry
 from npcforge_core.ndf.model import Definitions, Intent
 from npcforge_core.ndf.pattern_checks import PatternChecker
 from npcforge_core.ndf.schema import Checker, load_schema
-from npcforge_core.ndf.slots import read_slots
+from npcforge_core.ndf.slots import SlotReader
 from npcforge_core.ndf.structure import path_as_pattern
 from npcforge_core.text.markup import tag_name
 from npcforge_core.text.tokens import fold
@@ -37,6 +38,7 @@ class IntentReader:
         self._report = report
         self._checker = Checker("intent", report)
         self._patterns = PatternChecker(definitions.rules, report)
+        self._slots = SlotReader(definitions, self._patterns, report)
         self._keys = load_schema("intent")["properties"]
         self._misspellings: dict[str, str] = {}
 
@@ -75,14 +77,15 @@ class IntentReader:
         intent = Intent(
             id=str(fields.get("id", "")),
             description=fields.get("description", ""),
-            category=fields.get("category", ""),
+            category=fields.get("category", str(fields.get("id", "")).rpartition(".")[0]),
             examples=examples,
             patterns=patterns,
             counter_examples=as_list(fields.get("counter_examples", ())),
-            slots=read_slots(fields, patterns, place, self._definitions, self._report),
+            slots=(slots := self._slots.read(fields, patterns, place)),
+            requires_one_of=self._slots.named(fields.get("requires_one_of", ()), slots, place.at("requires_one_of")),
             replies=replies,
             thinking=as_list(fields.get("thinking", ())),
-            tools=fields.get("tools"),
+            tools=[as_tool(tool) for tool in fields["tools"]] if "tools" in fields else None,
             permission="ask" if fields.get("permission", "ask") == "ask" else "yolo",
             risk=fields.get("risk", "read"),
             when=fields.get("when", {}),

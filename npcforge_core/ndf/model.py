@@ -1,6 +1,6 @@
 """An NPC's config and intents, once they are read and checked."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 Permission = Literal["ask", "yolo"]
@@ -42,6 +42,9 @@ class Slot(NamedTuple):
     default: str | None = None
     ask: str = ""
     required: bool = False
+    phrases: Sequence[str] = ()
+    """Patterns that give the slot from anywhere in a request. One that does not name the slot makes it "yes"."""
+    many: bool = False
 
 
 class Intent(NamedTuple):
@@ -68,6 +71,8 @@ class Intent(NamedTuple):
     """What answering does to the open follow-ups."""
     overlay: bool = False
     """Whether it comes from the user's overlay, which wins ties."""
+    requires_one_of: Sequence[str] = ()
+    """Optional slots of which a request must give at least one."""
 
     @property
     def acts(self) -> bool:
@@ -77,6 +82,9 @@ class Intent(NamedTuple):
     @property
     def slot_tags(self) -> list[str]:
         return [tag for tag in (*self.slots, "content") if self.slot_behind(tag) in self.slots]
+
+    def can_do_with(self, slots: Collection[str]) -> bool:
+        return not self.requires_one_of or any(name in slots for name in self.requires_one_of)
 
     def slot_behind(self, tag: str) -> str:
         """In NDF 0.0, `content` is another name for the slot `string`."""
@@ -104,3 +112,5 @@ class Definitions(NamedTuple):
     tags: Mapping[str, Sequence[str]]
     prose_tags: Sequence[str]
     """The tags that hold wording, which is quoted in a command. Other tags may hold parts of the command itself."""
+    slots: Mapping[str, Any] = {}
+    """slots.json: declarations, and lists of their names. Only reading needs them, so a cache has none."""

@@ -28,10 +28,11 @@ _DEEPEST = 2 * NESTING + 16  # a context takes a list and an object a level, and
 
 @cache
 def load_schema(name: str) -> Mapping[str, Any]:
-    """`name` is that of a file in schemas/, or "intent" for one entry of a dataset."""
-    file = Path(__file__).with_name("schemas") / f"{'dataset' if name == 'intent' else name}.schema.json"
+    """`name` is that of a file in schemas/, or "intent" or "slots", which the dataset's schema defines."""
+    is_a_part = name in ("intent", "slots")
+    file = Path(__file__).with_name("schemas") / f"{'dataset' if is_a_part else name}.schema.json"
     schema: dict[str, Any] = json.loads(file.read_bytes())
-    return {"$defs": schema["$defs"], **schema["$defs"]["intent"]} if name == "intent" else schema
+    return {"$defs": schema["$defs"], **schema["$defs"][name]} if is_a_part else schema
 
 
 class Checker:

@@ -7,9 +7,9 @@ from npcforge_core.limits import EXPANDED_CHARACTERS, NESTING
 from npcforge_core.ndf.calls import strings_in
 from npcforge_core.ndf.diagnostics import Place, Report
 from npcforge_core.ndf.intents import Draft
-from npcforge_core.ndf.tags import LATE_TAGS, SYSTEM_TAGS
+from npcforge_core.ndf.tags import INSTALLED, LATE_TAGS, SYSTEM_TAGS
+from npcforge_core.text.formats import FORMATS, is_a_format
 from npcforge_core.text.markup import Branch, Markup, MarkupError, Tag, every_node, parse_markup
-from npcforge_core.text.quantities import FORMATS
 
 
 class _EndlessError(Exception):
@@ -78,10 +78,12 @@ def _check_names(nodes: Iterable[Markup], known: Sequence[Collection[str]], plac
     for node in nodes:
         if isinstance(node, str):
             continue
-        name = node.condition.name if isinstance(node, Branch) else node.name
+        name, format_name = node.condition.name.partition(":")[::2] if isinstance(node, Branch) else node
+        if name == INSTALLED and isinstance(node, Branch):
+            continue
         if not any(name in names for names in known):
             hint = did_you_mean(name, (each for names in known for each in names))
             problem = f'Nothing here defines "{name}", so it is empty unless a tool or a program sets it.'
             report.warn(place, problem, f"{hint}Add a slot or a key of that name, or remove the tag.")
-        elif isinstance(node, Tag) and node.format and node.format not in FORMATS:
-            report.error(place, f'There is no format "{node.format}".', f"Use one of {', '.join(FORMATS)}.")
+        elif format_name and not is_a_format(format_name):
+            report.error(place, f'There is no format "{format_name}".', f"Use one of {', '.join(FORMATS)}.")

@@ -4,11 +4,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from npcforge_core.ndf.model import Definitions
+from npcforge_core.text.formats import FOR_SED
 from npcforge_core.text.markup import Condition, chosen, parse_markup
 
 SYSTEM_TAGS = ("username", "npc_name", "creator", "creation_date", "computer_name", "response_classes")
 LATE_TAGS = ("date", "time", "platform", "working_folder", "description", "category")
 """Newer than NDF 0.0, so an author's tag of the same name wins."""
+INSTALLED = "installed"
+"""Only for a condition: `<||if installed = dnf||>`."""
 
 
 class Datum(NamedTuple):
@@ -17,6 +20,9 @@ class Datum(NamedTuple):
     name: str
     text: str
     format: str = ""
+
+    def is_escaped_for(self, reader: str) -> bool:
+        return self.format in FOR_SED and reader == "a sed program"
 
 
 class Expansion(NamedTuple):

@@ -61,7 +61,8 @@ class ToolChecker:
         assert isinstance(part, Datum)
         name = intent.slot_behind(part.name)
         slot = intent.slots.get(name)
-        if not self._types.is_inert(slot) if slot else name in self._variables:
+        is_code = not self._types.is_inert(slot) if slot else name in self._variables
+        if is_code and not part.is_escaped_for(reader):
             problem = f"<||{part.name}||> would be read as code ({reader}), so a match is never sure."
             self._report.warn(place, problem, "Pass it as an argument, or give it a number type or a list of values.")
 

@@ -88,7 +88,7 @@ def compile_language(data: Mapping[str, Any], vocabulary: Mapping[str, Iterable[
         "question_words": data["question_words"],
         "light_words": data["light_words"] or grammar,
     }
-    tables = ("pronouns", "numbers", "ordinals", "size_units", "time_units", "directions")
+    tables = ("pronouns", "numbers", "ordinals", "size_units", "time_units", "directions", "operators")
     return {
         "stemmer": data["stemmer"],
         "roles": roles,
@@ -119,6 +119,7 @@ class Language:
         self.path_nouns: Mapping[str, Sequence[str]] = compiled["path_nouns"]
         self.size_units: Mapping[str, int] = compiled["size_units"]
         self.time_units: Mapping[str, float] = compiled["time_units"]
+        self.operators: Mapping[str, str] = compiled["operators"]
         self.directions: Mapping[str, str] = compiled["directions"]
         """Small words by what they do to a value: "into" and "to" both mark a destination, "called" a name."""
         self._algorithm: str = compiled["stemmer"]

@@ -1,4 +1,4 @@
-"""Authors' text: `<||tag||>`, and `<||if name||>…<||else||>…<||/if||>`."""
+"""Authors' text: `<||tag||>`, and `<||if name||>…<||else if other||>…<||else||>…<||/if||>`."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 from npcforge_core.limits import NESTING
 
 TAG = re.compile(r"<\|\|([^<>|]*)\|\|>")
-_CONDITION = re.compile(r"if\s+(not\s+)?([^\s=]+)(?:\s*=\s*(.+))?")
+_CONDITION = re.compile(r"(?:else\s+)?if\s+(not\s+)?([^\s=]+)(?:\s*=\s*(.+))?")
 
 
 class Tag(NamedTuple):
@@ -30,6 +30,14 @@ class Branch(NamedTuple):
 Markup: TypeAlias = str | Tag | Branch
 
 
+class _Open(NamedTuple):
+    """Where the text goes after an `else`, and after the `/if`."""
+
+    otherwise: list[Markup]
+    outside: list[Markup]
+    depth: int
+
+
 class MarkupError(ValueError):
     """An `if` and its `/if` do not pair up."""
 
@@ -42,32 +50,42 @@ def tag_name(key: str) -> str:
 @lru_cache(maxsize=1024)
 def parse_markup(source: str) -> Sequence[Markup]:
     root: list[Markup] = []
-    open_branches: list[tuple[list[Markup], list[Markup]]] = []  # where `else` goes on, and where `/if` does
+    open_branches: list[_Open] = []
     current = root
     for position, piece in enumerate(TAG.split(source)):
         word = piece.strip()
         if position % 2 == 0:
             current += [piece] if piece else []
         elif found := _CONDITION.fullmatch(word):
-            first: list[Markup] = []
-            second: list[Markup] = []
-            current.append(Branch(Condition(found[2], found[3]), *((second, first) if found[1] else (first, second))))
-            open_branches.append((second, current))
-            current = first
-            if len(open_branches) > NESTING:
-                raise MarkupError(f"<||if||> is nested past the limit of {NESTING}")
+            current = _open_branch(found, current, open_branches)
         elif word == "else" and open_branches:
-            current = open_branches[-1][0]
+            current = open_branches[-1].otherwise
         elif word == "/if":
             if not open_branches:
                 raise MarkupError("<||/if||> closes no <||if name||>")
-            current = open_branches.pop()[1]
+            current = open_branches.pop().outside
         else:
             name, _, format_name = word.partition(":")
             current.append(Tag(name, format_name))
     if open_branches:
         raise MarkupError("an <||if name||> is not closed by <||/if||>")
     return root
+
+
+def _open_branch(found: re.Match[str], current: list[Markup], open_branches: list[_Open]) -> list[Markup]:
+    """Return the list that the text after the tag goes to."""
+    outside, depth = current, open_branches[-1].depth + 1 if open_branches else 1
+    if found.group().startswith("else"):
+        if not open_branches:
+            raise MarkupError("<||else if||> follows no <||if name||>")
+        current, outside, _ = open_branches.pop()
+    if depth > NESTING:
+        raise MarkupError(f"<||if||> is nested past the limit of {NESTING}")
+    first: list[Markup] = []
+    second: list[Markup] = []
+    current.append(Branch(Condition(found[2], found[3]), *((second, first) if found[1] else (first, second))))
+    open_branches.append(_Open(second, outside, depth))
+    return first
 
 
 def chosen(markup: Sequence[Markup], holds: Callable[[Condition], bool]) -> Iterator[str | Tag]:

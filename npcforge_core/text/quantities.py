@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 from npcforge_core.text.utterance import Utterance
 
@@ -120,31 +120,3 @@ def _is_and_a_half(utterance: Utterance, start: int) -> bool:
 
 def _plain(number: float) -> str:
     return f"{number:.6f}".rstrip("0").rstrip(".")
-
-
-def _short_size(size: float) -> str:
-    for suffix, unit in (("G", 1024**3), ("M", 1024**2)):
-        if size and size % unit == 0:
-            return f"{size // unit:.0f}{suffix}"
-    return f"{math.ceil(size / 1024)}k"
-
-
-def _whole(unit: float) -> Callable[[float], str]:
-    return lambda seconds: str(math.ceil(round(seconds / unit, 6)))
-
-
-FORMATS: Mapping[str, Callable[[float], str]] = {
-    "short": _short_size,
-    "milliseconds": _whole(0.001),
-    "minutes": _whole(60),
-    "hours": _whole(3600),
-    "days": _whole(86400),
-}
-"""How `<||size:short||>` and `<||age:days||>` write bytes and seconds. All round up to whole numbers."""
-
-
-def formatted(value: str, format_name: str) -> str:
-    try:
-        return FORMATS[format_name](float(value))
-    except (KeyError, ValueError, OverflowError):
-        return value

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Literal, NamedTuple
 
 from npcforge_core.limits import Budget
+from npcforge_core.text.arithmetic import sums_at
 from npcforge_core.text.language import Language
 from npcforge_core.text.quantities import amounts_at, numbers_at
 from npcforge_core.text.shapes import WORD, shape_of
@@ -90,6 +91,10 @@ def _duration(utterance: Utterance, start: int) -> Iterator[Found]:
     return (Found(*found, True) for found in amounts_at(utterance, start, utterance.language.time_units))
 
 
+def _sum(utterance: Utterance, start: int) -> Iterator[Found]:
+    return (Found(*found, True) for found in sums_at(utterance, start))
+
+
 def _letter(utterance: Utterance, start: int) -> Iterator[Found]:
     if len(text := utterance.tokens[start].text) == 1 and text.isalpha():
         yield Found(start + 1, text, utterance.tokens[start].quoted)
@@ -125,12 +130,14 @@ _IP = SlotType(_one_token("ip", valid=_is_ip), "host", inert=True)
 BUILT_IN: Mapping[str, SlotType] = {
     "text": _QUOTED._replace(free=True),
     "quoted": _QUOTED,
-    "word": SlotType(_one_token("quoted", f"{WORD} number quantity email ip host path"), "word"),
+    "word": SlotType(_one_token("quoted", f"{WORD} number quantity email ip host path url"), "word"),
     "letter": SlotType(_letter, "word"),
     "path": _PATH,
     "file": _PATH,
     "directory": _PATH,
     "glob": SlotType(_one_token("glob path quoted", _ANY_SHAPE), "path", "glob"),
+    "pattern": SlotType(_one_token("glob path quoted", _ANY_SHAPE), "path"),
+    "sum": SlotType(_sum, "sum", inert=True),
     "number": SlotType(_number(), "number", inert=True),
     "integer": SlotType(_number(str.isdigit), "number", inert=True),
     "port": SlotType(_number(_is_port), "number", inert=True),
