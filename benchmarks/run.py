@@ -30,7 +30,7 @@ def main() -> None:
             "accuracy": lambda: accuracy.report(arguments.data, Path(scratch), arguments.split, arguments.plot),
             "speed": lambda: speed.report(arguments.data, Path(scratch)),
             "scale": lambda: speed.report_scale(arguments.data, Path(scratch)),
-            "startup": startup.report,
+            "startup": lambda: startup.report(arguments.data),
         }
         for part in arguments.only or PARTS:
             parts[part]()

@@ -8,6 +8,7 @@ import click
 
 from npcforge_cli.chat import chat
 from npcforge_cli.config import config
+from npcforge_cli.dataset import dataset
 from npcforge_cli.evaluate import evaluate
 from npcforge_cli.explain import explain
 from npcforge_cli.listing import list_npcs, list_plugins
@@ -42,7 +43,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[chat, config, evaluate, explain, list_npcs, list_plugins, validate],
+    commands=[chat, config, dataset, evaluate, explain, list_npcs, list_plugins, validate],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="npc-forge")

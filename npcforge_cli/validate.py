@@ -7,8 +7,9 @@ import click
 
 import npcforge_core
 from npcforge_cli.output import count, json_option, show, show_json
+from npcforge_cli.packs.store import installed
 from npcforge_core import Diagnostic, NpcNotFoundError
-from npcforge_core.registry import listings
+from npcforge_core.registry import listings, locate
 
 
 @click.command()
@@ -20,7 +21,7 @@ def validate(npcs: tuple[str, ...], strict: bool, as_json: bool) -> None:
     rows, failed = [], False
     for npc in npcs or dict.fromkeys(listing.name for listing in listings()):
         try:
-            diagnostics = npcforge_core.validate(npc)
+            diagnostics = _worth_showing(npc, npcforge_core.validate(npc))
         except NpcNotFoundError as error:
             show(f"Error: {error}", err=True)
             failed = True
@@ -35,6 +36,12 @@ def validate(npcs: tuple[str, ...], strict: bool, as_json: bool) -> None:
     if as_json:
         show_json(rows)
     raise SystemExit(int(failed))
+
+
+def _worth_showing(npc: str, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
+    """Nobody can act on a warning about a generated pack, and its matches are never sure anyway."""
+    generated = {pack.file for pack in installed(locate(npc)) if pack.is_generated}
+    return [each for each in diagnostics if each.severity == "error" or each.place.file not in generated]
 
 
 def _row(npc: str, diagnostic: Diagnostic) -> dict[str, Any]:
