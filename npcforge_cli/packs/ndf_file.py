@@ -11,6 +11,7 @@ from npcforge_core.ndf.folders import Folder
 from npcforge_core.ndf.reader import read_intents, read_npc
 from npcforge_core.registry import Location
 
+_MOST_ERRORS = 10
 _MOST_CREDITS = 3
 _LONGEST_CREDIT = 200
 
@@ -20,7 +21,10 @@ def read_pack(file: Path, location: Location, progress: Progress, warn: Callable
     npc = read_npc(location.sources(), report := Report())
     report.raise_errors()
     source = read_intents([Folder(None, {}, [file], [])], npc.config, npc.definitions, report := Report(), progress)
-    report.raise_errors()
+    if errors := [str(each) for each in report.diagnostics if each.severity == "error"]:
+        # The engine's own message would send the user to `validate`, which cannot see this file.
+        more = f"There are {len(errors) - _MOST_ERRORS:,} more. " * (len(errors) > _MOST_ERRORS)
+        raise NpcForgeError("\n".join([*errors[:_MOST_ERRORS], f"{more}Nothing was added."]))
     if not source.intents:
         raise NpcForgeError(f'{file} holds no intent. One looks like {{"input": ["hello"], "output": "Hi."}}.')
 

@@ -39,7 +39,8 @@ def survey() -> Iterator[Record]:
         for own_name, value in _members(module):
             if inspect.isclass(value):
                 yield from _record(prefix + own_name, "class", value)
-                yield from _methods(prefix + own_name, value)
+                if value.__name__ == own_name:  # typing.Text only repeats str
+                    yield from _methods(prefix + own_name, value)
             elif inspect.isroutine(value):
                 yield from _record(prefix + own_name, "function", value)
 
@@ -86,11 +87,12 @@ def _record(name: str, kind: str, value: Any) -> Iterator[Record]:
     result = ""
     while lines and (found := opening.match(lines[0].strip())):
         signature, result, lines = signature or found[1], result or found[2], lines[1:]
-    paragraph = " ".join("\n".join(lines).strip().split("\n\n")[0].split()) or result
+    paragraph = " ".join("\n".join(lines).strip().split("\n\n")[0].split())
+    paragraph = paragraph or result.removeprefix("None.").strip()
     if len(paragraph) > _LONGEST_SUMMARY:
         whole_sentences = paragraph[:_LONGEST_SUMMARY].rpartition(". ")[0]
         paragraph = f"{whole_sentences}." if whole_sentences else f"{paragraph[:_LONGEST_SUMMARY]}..."
-    if paragraph:
+    if " " in paragraph:
         yield name, kind, signature, paragraph
 
 

@@ -7,7 +7,6 @@ from typing import Any
 from npcforge_cli.packs.placeholders import Part, Placeholder, as_shown
 from npcforge_cli.packs.wording import without_tags
 
-_MOST_LISTED = 4
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
 _ONE_OF = r"(?:[a-z]+_)*(?:{})_?\d?"
 
@@ -34,7 +33,7 @@ _TYPES = [
 _KIND_OF_VALUE = re.compile(
     r"path/to|(\b|_)(\w*name|u?u?id|pid|url|ip|host|address|number|path|file|directory|commit|branch|tag)\d?\b"
 )
-_COMMAND_POSITION = re.compile(r"(^|[|;&(]|\b(then|do|else))\s*$")
+_COMMAND_POSITION = re.compile(r"(^|[|;&]|(?<!=)\(|\b(then|do|else))\s*$")
 
 
 def with_slots(parts: list[Part], *, needs_several: bool) -> tuple[str, dict[str, dict[str, Any]]]:
@@ -69,14 +68,14 @@ class _Builder:
 
     def _is_command_line(self, example: str) -> bool:
         is_quoted = self.command.count("'") % 2 or self.command.count('"') % 2
-        looks_like_one = re.fullmatch(r"\w*command\w*|[a-z]\w* [^.].*", example) and "..." not in example
+        looks_like_one = re.fullmatch(r"\w*command\w*|\w+_source|[a-z]\w* [^.].*", example) and "..." not in example
         return bool(looks_like_one and not is_quoted and _COMMAND_POSITION.search(self.command))
 
     def _new_markup(self, example: str) -> str:
         question = self._question(example)
         if "|" in example and " | " not in example:
             return f"<||{self._declare('choice', _choice(example.split('|')) | {'ask': question})}||>"
-        if not (listed := re.fullmatch(r"\"?([^\s,\"]+)\"?([ ,]).*[ ,]\.\.\.", example)):
+        if not (listed := re.fullmatch(r"\"?([^\s,\"]+)\"?([ ,]).*\.\.\.", example)):
             kind = _type_of(example)
             return f"<||{self._declare(_name_of(example, kind), {'type': kind, 'ask': question})}||>"
 
@@ -85,12 +84,11 @@ class _Builder:
         if separator == ",":  # a list with commas is one word anyway
             return f"<||{self._declare(_name_of(item, kind), {'type': 'text', 'ask': question})}||>"
         kind = {"path": "glob", "text": "word"}.get(kind, kind)
-        name = _name_of(item, kind)
-        questions = [question, *[self._question(example, "What else")] * self._needs_several]
-        required = [self._declare(name, {"type": kind, "ask": each}) for each in questions]
-        optional = [self._declare(name, {"type": kind}) for _ in range(_MOST_LISTED - len(required))]
-        markup = " ".join(f"<||{each}||>" for each in required)
-        return markup + "".join(f"<||if {each}||> <||{each}||><||/if||>" for each in optional)
+        slots: list[dict[str, Any]] = [{"type": kind, "ask": question}]
+        if self._needs_several:
+            slots.append({"type": kind, "ask": self._question(example, "What else")})
+        slots[-1]["many"] = True
+        return " ".join(f"<||{self._declare(_name_of(item, kind), slot)}||>" for slot in slots)
 
     def _question(self, example: str, opening: str = "What") -> str:
         is_counted = self._repeats[example] > 1 and not re.search("[A-Za-z]", example)

@@ -83,6 +83,7 @@ def test_the_index_is_built_by_the_change_and_not_by_the_next_message(dataset, b
     [
         (json.dumps(TEA) + "\n{oops\n", "tea.jsonl:2: error: This is not JSON"),
         ("\n" + json.dumps(TEA | {"permission": "yoloo"}), "tea.jsonl:2 at $.permission"),
+        ("{oops\n" * 12, "There are 2 more. Nothing was added."),
         ("", "holds no intent"),
         ('{"question": "why", "answer": "because"}', "holds no intent"),
     ],

@@ -86,6 +86,7 @@ def test_a_slot_has_a_fitting_type_and_shows_its_example(example, kind):
         ("kettle {{name}} --log {{name}}.log", ["bob"], "kettle bob --log bob.log"),
         ("kettle {{path/to/file1 path/to/file2 ...}}", ["a.txt"], "kettle a.txt"),
         ("kettle {{path/to/file1 path/to/file2 ...}}", ["a.txt *.md"], "kettle a.txt *.md"),
+        ("kettle {{tea1 tea2 ...}}", ["sencha, oolong and assam"], "kettle sencha oolong assam"),
         ("kettle {{id1,id2,...}}", ["a1,b2"], "kettle a1,b2"),
         ("kettle {{JSON|YAML}}", ["yaml"], "kettle YAML"),
         ("kettle {{json|yaml|...}}", ["toml"], "kettle toml"),
