@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+import npcforge_core
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
@@ -19,6 +21,7 @@ COMMAND = re.compile(r"^\$ ((?:termy|npc-forge) .*)\n", re.MULTILINE)
 )
 def test_examples(page, monkeypatch, write_files):
     monkeypatch.syspath_prepend(Path.cwd())
+    npcforge_core.load("termy")  # a first build would add its progress to the output
     names = {}
     for language, title, text in BLOCK.findall(page.read_text()):
         if title:

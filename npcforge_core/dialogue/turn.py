@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from npcforge_core.dialogue.answers import answer, combine, offers, phrase, refuse
+from npcforge_core.dialogue.background import without_background
 from npcforge_core.dialogue.environment import Environment
 from npcforge_core.dialogue.questions import read_answer
 from npcforge_core.dialogue.reply import Reply
@@ -13,12 +14,14 @@ from npcforge_core.dialogue.understanding import Mind, Verdict
 from npcforge_core.errors import LimitError
 from npcforge_core.limits import MESSAGE_CHARACTERS, MESSAGE_PIECES, Budget
 from npcforge_core.matching.request import Situation
+from npcforge_core.text.clauses import seams
 from npcforge_core.text.language import Role
 from npcforge_core.text.splitting import split_requests, split_sentences, split_statements
 from npcforge_core.text.tokens import input_key, words_of
 from npcforge_core.text.utterance import GRAMMAR, IGNORABLE, Utterance
 
 _Splitter = Callable[[str], list[str]]
+_MOST_SEAMS = 3
 _LONGEST_LETTER = 12  # sentences
 
 
@@ -38,6 +41,10 @@ class Step(NamedTuple):
     @property
     def is_answered(self) -> bool:
         return not self.reply.reason and not self.reply.missing
+
+
+def _is_clean(step: Step) -> bool:
+    return step.is_answered and not step.reply.unexplained and not step.verdict.picks[0].layer
 
 
 def check_length(message: str) -> None:
@@ -135,6 +142,34 @@ class Turn:
         """Read `text` as several requests, unless it is better understood as one."""
         if not splitters or piece in self._settled:
             return [self._read_piece(piece, text, state)]
+        steps = self._read_parts(piece, text, state, splitters)
+        if splitters[1:] or not self._mind.layers[0].takes_values or all(map(_is_clean, steps)):
+            return steps
+        return self._read_orders(piece, text, state) or self._read_around_remarks(piece, text, state, steps) or steps
+
+    def _read_orders(self, piece: str, text: str, state: State) -> list[Step] | None:
+        """Read "make a folder and go into it" as two requests, if each is plainly one."""
+        utterance = self.utterance(text)
+        for seam in list(seams(utterance))[:_MOST_SEAMS]:
+            first = self._read_piece(f"{piece}.a", utterance.source(0, seam.start), state)
+            if _is_clean(first) and first.reply.calls:
+                rest = utterance.text[utterance.tokens[seam.stop].start :]
+                following = [self._read_piece(f"{piece}.b", rest, first.state)]
+                if not _is_clean(following[0]):
+                    following = self._read_orders(f"{piece}.b", rest, first.state) or following
+                if all(_is_clean(step) and step.reply.calls for step in following):
+                    return [first, *following]
+        return None
+
+    def _read_around_remarks(self, piece: str, text: str, state: State, steps: Sequence[Step]) -> list[Step] | None:
+        verdict = without_background(self._mind, self.utterance(text), self.situation(state))
+        if verdict is None:
+            return None
+        step = self._step(piece, text, state, verdict)
+        is_no_better = len(steps) == 1 and steps[0].is_answered and steps[0].reply.intent == step.reply.intent
+        return None if is_no_better else [step]
+
+    def _read_parts(self, piece: str, text: str, state: State, splitters: Sequence[_Splitter]) -> list[Step]:
         split, *finer = splitters
         parts = split(text)
         if len(parts) < 2:
@@ -178,6 +213,10 @@ class Turn:
             verdict = Verdict(None, [settled])
         else:
             verdict = self._mind.understand(self.utterance(text), situation)
+        return self._step(piece, text, state, verdict)
+
+    def _step(self, piece: str, text: str, state: State, verdict: Verdict) -> Step:
+        situation = self.situation(state)
         if verdict.reason is None:
             reply, state = answer(self._mind, verdict.picks[0], state, self._environment)
             return Step(piece, text, situation, verdict, reply, state, verdict.picks)

@@ -59,10 +59,10 @@ class Mind(NamedTuple):
                 raise PluginError(f'The sentiment analyzer "{analyzer.name}" failed: {error!r}') from error
         return scores
 
-    def understand(self, utterance: Utterance, situation: Situation) -> Verdict:
+    def understand(self, utterance: Utterance, situation: Situation, *, with_packs: bool = True) -> Verdict:
         """A lower layer is asked only when those above it have no idea."""
         suggestions: list[Pick] = []
-        for layer, dataset in enumerate(self.layers):
+        for layer, dataset in enumerate(self.layers if with_packs else self.layers[:1]):
             candidates = self.candidates(Request(utterance, dataset, situation))
             reason, shortlist = _decide(candidates, dataset)
             if reason in ("unknown", "blocked"):

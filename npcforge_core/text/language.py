@@ -95,6 +95,7 @@ def compile_language(data: Mapping[str, Any], vocabulary: Mapping[str, Iterable[
         "opposites": opposites,
         "past_endings": data["past_endings"],
         "path_nouns": data["path_nouns"],
+        "clause_words": {kind: [phrase_key(word) for word in words] for kind, words in data["clause_words"].items()},
         **{name: [phrase_key(word) for word in words] for name, words in word_sets.items()},
         **{table: {phrase_key(word): value for word, value in data[table].items()} for table in tables},
     }
@@ -117,6 +118,7 @@ class Language:
         """Words that seldom change what is asked."""
         self.past_endings = tuple[str, ...](compiled["past_endings"])
         self.path_nouns: Mapping[str, Sequence[str]] = compiled["path_nouns"]
+        self.clause_words = {kind: frozenset[str](words) for kind, words in compiled["clause_words"].items()}
         self.size_units: Mapping[str, int] = compiled["size_units"]
         self.time_units: Mapping[str, float] = compiled["time_units"]
         self.operators: Mapping[str, str] = compiled["operators"]
