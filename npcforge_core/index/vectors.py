@@ -14,6 +14,7 @@ Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.signedinteger[Any]]
 
 _POSTINGS_PER_NEIGHBOUR = 250
+_LARGEST_PRODUCT = 250_000
 _FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS = 8, 60
 
 
@@ -93,13 +94,22 @@ class Vectors:
         rows = np.arange(len(spans)).repeat([span.stop - span.start for span in spans])
         block[rows, columns[len(features) :]] = values
         block[:, 0] = 0  # no example has the feature whose place is 0, or it would have been overwritten
-        return block.take(columns[: len(features)], axis=1), block @ block.T
+        return block.take(columns[: len(features)], axis=1), _cosines(block)
 
     def profiles(self, classes: Sequence[int], features: Integers) -> Floats:
         """The values of `features` in the profiles of classes that have several examples."""
         cells, present = _find(self._cells, np.array(classes, np.int64)[:, None] * len(self.keys) + features)
         values: Floats = self._cell_values.take(cells, mode="clip") * present
         return values
+
+
+def _cosines(block: Floats) -> Floats:
+    """In strips, since BLAS gives a larger product to threads, which take milliseconds to wake on a busy machine."""
+    width = max(_LARGEST_PRODUCT // len(block) ** 2, 1)
+    if block.shape[1] <= width:
+        return block @ block.T
+    strips = (block[:, start : start + width] for start in range(0, block.shape[1], width))
+    return np.sum([strip @ strip.T for strip in strips], axis=0)  # type: ignore[no-any-return]
 
 
 def _find(table: Integers, keys: Integers) -> tuple[Integers, NDArray[np.bool_]]:

@@ -57,7 +57,7 @@ def assign(request: Request, intent: Intent) -> Assignment:
             if not any(_overlap(option.filling, other.filling) for other in chosen)
         ]
         # Of two slots that could take one value, the required one should.
-        beam = sorted(extended + [(worth - intent.slots[slot].required, chosen) for worth, chosen in beam], key=_best)
+        beam = sorted([(worth - intent.slots[slot].required, chosen) for worth, chosen in beam] + extended, key=_best)
         del beam[_BEAM:]
 
     trust, slots = 1.0, {}

@@ -123,6 +123,8 @@ class _Parser:
 
 
 def _words(literal: str) -> list[Node]:
+    if literal.isascii() and literal.isalnum():
+        return [Words((literal.lower(),))]
     return [Words((token.key,)) for token in tokenize(re.sub(r"\\(.)", r"\1", literal))]
 
 

@@ -180,13 +180,17 @@ def listed_type(
 ) -> SlotType:
     """Take the listed phrases, each standing for its value, and whatever `otherwise` takes."""
     by_key = {phrase_key(phrase): value for phrase, value in values.items()}
-    by_stems = {tuple(language.stems(key.split(" "))): value for key, value in by_key.items()}
+    by_stems = {} if otherwise else {tuple(language.stems(key.split(" "))): value for key, value in by_key.items()}
     longest = max((key.count(" ") + 1 for key in by_key), default=0)
+    openings = {key.partition(" ")[0] for key in by_key}.union(stems[0] for stems in by_stems)
 
     def find(utterance: Utterance, start: int) -> Iterator[Found]:
-        ends = range(start + 1, min(start + longest, len(utterance.tokens)) + 1)
+        could_open = utterance.tokens[start].quoted or not openings.isdisjoint(
+            (utterance.tokens[start].key, utterance.stems[start])
+        )
+        ends = range(start + 1, min(start + longest, len(utterance.tokens)) + 1) if could_open else ()
         listed = {end: by_key[key] for end in ends if (key := utterance.key(start, end)) in by_key}
-        if not listed and not otherwise and not utterance.roles[start]:  # "potions" for "potion"
+        if not listed and not utterance.roles[start]:  # "potions" for "potion"
             listed = {end: by_stems[stems] for end in ends if (stems := tuple(utterance.stems[start:end])) in by_stems}
         if otherwise and utterance.tokens[start].quoted:
             listed = {}  # quotes ask for the text itself

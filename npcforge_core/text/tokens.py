@@ -47,6 +47,8 @@ def tokenize(message: str) -> list[Token]:
 
 def phrase_key(text: str) -> str:
     """What is left of a phrase without its case, accents, spacing and sentence punctuation."""
+    if text.isascii() and text.replace(" ", "").isalnum():
+        return " ".join(text.lower().split())
     return " ".join(token.key for token in tokenize(text)) or text.strip()
 
 
