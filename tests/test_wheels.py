@@ -93,9 +93,9 @@ def test_the_documented_plugin_serves_an_installed_termy_through_all_four_hooks(
     def ask(request):
         return json.loads(run(programs / "termy", "--json", request))
 
-    before = [ask(request) for request in ("/system.date", "HELLO", "any rooms")]
+    before = [ask(request) for request in ("/time.date", "HELLO", "any rooms")]
     pip("install", build_wheel(project, tmp_path / "dist"))
-    assert [ask(request) for request in ("/system.date", "HELLO", "any rooms")] == before
+    assert [ask(request) for request in ("/time.date", "HELLO", "any rooms")] == before
 
     for key, name in {
         "matchers": "by_id",
@@ -105,7 +105,7 @@ def test_the_documented_plugin_serves_an_installed_termy_through_all_four_hooks(
     }.items():
         run(programs / "npc-forge", "config", "termy", key, "--add", name)
     write_files(home / "overlays/termy", {"dataset/dataset_bar.json": files["host/dataset/dataset_bar.json"]})
-    assert before[0]["confidence"] < ask("/system.date")["confidence"] == 1
+    assert before[0]["confidence"] < ask("/time.date")["confidence"] == 1
     assert ask("HELLO")["sentiment"]["shouting"] == 1
     assert run(programs / "termy", "split 30 between four") == "7.50 each\n"
     assert (ask("any rooms")["status"], ask("any rooms")["response"]) == ("escalated", "No idea.")
