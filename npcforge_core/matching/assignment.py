@@ -16,8 +16,8 @@ from npcforge_core.matching.values import (
     may_be_text,
     opens_with_quote,
     text_limit,
-    text_value,
     typed_fillings,
+    value_of,
 )
 from npcforge_core.ndf.model import Intent
 from npcforge_core.text.shapes import WORD
@@ -62,10 +62,9 @@ def assign(request: Request, intent: Intent) -> Assignment:
 
     trust, slots = 1.0, {}
     for option in (chosen := beam[0][1]):
-        name, start, end, value, basis, _ = option.filling
         trust *= option.trust
-        if value is not None:
-            slots[name] = text_value(request.utterance, start, end) if basis == "text" else value
+        if (value := value_of(request, intent, option.filling)) is not None:
+            slots[option.filling.slot] = value
     guessed = [
         option.filling.slot for option in chosen if option.trust < 1 or is_guess(request.utterance, option.filling)
     ]

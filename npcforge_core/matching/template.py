@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from npcforge_core.matching.alignment import CONTENT, Aligner, Literal, Reading
 from npcforge_core.matching.objections import objections
 from npcforge_core.matching.request import Candidate, Request, hold_back_usurpers
-from npcforge_core.matching.values import Filling, is_announced, is_guess, text_value, type_nouns
+from npcforge_core.matching.values import Filling, is_announced, is_guess, type_nouns, value_of
 from npcforge_core.ndf.model import Intent
 from npcforge_core.text.language import Role
 from npcforge_core.text.shapes import WORD
@@ -120,7 +120,7 @@ def _fit(request: Request, intent: Intent, source: str, reading: Reading, weight
     doubtful = [position for position in texts if utterance.roles[position] & Role.QUALIFIERS.value]
     # Where nothing is changed, the "what is" of "what is 2 plus 2" needs no explaining.
     mere_grammar = [at for at in left if utterance.roles[at] & Role.ENQUIRIES.value and intent.risk == "read"]
-    values = {each.slot: text_value(utterance, *each[1:3]) if each.basis == "text" else each.value for each in fillings}
+    values = {each.slot: value_of(request, intent, each) for each in fillings}
     candidate = Candidate(
         intent.id,
         confidence,

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from npcforge_core.matching.request import Referent, Request
 from npcforge_core.ndf.model import Intent
+from npcforge_core.text.clauses import pauses_before
 from npcforge_core.text.formats import SEPARATOR
 from npcforge_core.text.language import Role
 from npcforge_core.text.shapes import WORD
@@ -12,6 +13,7 @@ from npcforge_core.text.slot_types import SlotType
 from npcforge_core.text.utterance import GRAMMAR, IGNORABLE, Utterance
 
 _LONGEST_NON_TEXT = 4
+_LONGEST_TERM = 5
 _STEPS_PER_VALUE = 8
 _KINDS_OF_PATH = {"file": "file", "filename": "file", "directory": "directory", "glob": "glob"}
 _NARROWER = {("integer", "number"), ("ip", "host"), ("ip_address", "host")}
@@ -123,10 +125,20 @@ def is_guess(utterance: Utterance, found: Filling) -> bool:
 def may_be_text(request: Request, intent: Intent, slot: str, start: int, end: int) -> bool:
     """Whether a run of words can be free text. A closing "please" fills no option."""
     utterance = request.utterance
+    if request.dataset.slot_type(intent.id, slot).short and not _may_be_term(utterance, start, end):
+        return False
     if end - start > _LONGEST_NON_TEXT:
         return True
     is_noise = all(roles & IGNORABLE for roles in utterance.roles[start:end])
     return not (is_noise and not intent.slots[slot].required) and not names_the_slot(request, intent, start, end)
+
+
+def _may_be_term(utterance: Utterance, start: int, end: int) -> bool:
+    """ "no space left" may be a term to search for. "errors in app.log" and "the lines, sorted" say more than that."""
+    if end - start > _LONGEST_TERM or any(pauses_before(utterance, at) for at in range(start + 1, end)):
+        return False
+    has_a_place = any(utterance.direction(at - 1) and utterance.shapes[at] != WORD for at in range(start + 1, end))
+    return end - start == 1 or not (has_a_place or (utterance.roles[start] | utterance.roles[end - 1]) & GRAMMAR)
 
 
 def opens_with_quote(utterance: Utterance, start: int) -> bool:
@@ -148,6 +160,14 @@ def text_limit(utterance: Utterance) -> int:
         if end == len(utterance.tokens) and start and "," in between:
             return start
     return len(utterance.tokens)
+
+
+def value_of(request: Request, intent: Intent, found: Filling) -> str | None:
+    if found.basis != "text":
+        return found.value
+    if request.dataset.slot_type(intent.id, found.slot).short:
+        return request.utterance.source(found.start, found.end)
+    return text_value(request.utterance, found.start, found.end)
 
 
 def text_value(utterance: Utterance, start: int, end: int) -> str:

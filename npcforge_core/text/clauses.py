@@ -13,15 +13,18 @@ _LONGEST_MARKER = 3  # words
 
 def clauses_of(utterance: Utterance) -> list[range]:
     """Cut at punctuation, and before words such as "because". Clauses that are only noise are left out."""
-    tokens, text, clauses, start = utterance.tokens, utterance.text, [], 0
+    tokens, clauses, start = utterance.tokens, [], 0
     for position in range(1, len(tokens)):
-        is_a_dash = tokens[position].key in _DASHES
-        pauses = is_a_dash or _PAUSE.search(text, tokens[position - 1].end, tokens[position].start)
-        if pauses or (position > start + 1 and _marker(utterance, position, "asides")):
+        if pauses_before(utterance, position) or (position > start + 1 and _marker(utterance, position, "asides")):
             clauses.append(range(start, position))
-            start = position + is_a_dash
+            start = position + (tokens[position].key in _DASHES)
     clauses.append(range(start, len(tokens)))
     return [clause for clause in clauses if not all(utterance.roles[at] & IGNORABLE for at in clause)]
+
+
+def pauses_before(utterance: Utterance, position: int) -> bool:
+    before, token = utterance.tokens[position - 1], utterance.tokens[position]
+    return token.key in _DASHES or bool(_PAUSE.search(utterance.text, before.end, token.start))
 
 
 def is_a_statement(utterance: Utterance, clause: range) -> bool:

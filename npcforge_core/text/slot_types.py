@@ -37,6 +37,8 @@ class SlotType(NamedTuple):
     """Whether no value of this type can be code."""
     free: bool = False
     """Whether it also takes any run of words."""
+    short: bool = False
+    """Whether that run is a few words within one clause."""
 
 
 def _one_token(evident: str, possible: str = "", valid: Callable[[str], object] = bool) -> Finder:
@@ -129,6 +131,7 @@ _IP = SlotType(_one_token("ip", valid=_is_ip), "host", inert=True)
 
 BUILT_IN: Mapping[str, SlotType] = {
     "text": _QUOTED._replace(free=True),
+    "term": _QUOTED._replace(free=True, short=True),
     "quoted": _QUOTED,
     "word": SlotType(_one_token("quoted", f"{WORD} number quantity email ip host path url"), "word"),
     "letter": SlotType(_letter, "word"),
