@@ -217,12 +217,21 @@ class Turn:
 
     def _step(self, piece: str, text: str, state: State, verdict: Verdict) -> Step:
         situation = self.situation(state)
+        if verdict.reason == "ambiguous" and self._all_do_the_same(verdict.picks, state):
+            verdict = Verdict(None, verdict.picks[:1])
         if verdict.reason is None:
             reply, state = answer(self._mind, verdict.picks[0], state, self._environment)
             return Step(piece, text, situation, verdict, reply, state, verdict.picks)
         offered = offers(self._mind, verdict, self.utterance(text))
         reply = refuse(self._mind, verdict, offered, state, self._environment)
         return Step(piece, text, situation, verdict, reply, state, offered)
+
+    def _all_do_the_same(self, picks: Sequence[Pick], state: State) -> bool:
+        intents = [self._mind.intent(pick) for pick in picks]
+        if not all(intent.tools and not intent.assignments and intent.context == "keep" for intent in intents):
+            return False
+        commands = {answer(self._mind, pick, state, self._environment)[0].command for pick in picks}
+        return len(commands) == 1 and None not in commands
 
     def _is_an_input(self, text: str, parts: Sequence[str], split: _Splitter, state: State) -> bool:
         """An author's input may itself hold a line break or a question mark."""

@@ -10,14 +10,17 @@ from npcforge_core.index.wording import (
     ENQUIRES,
     FORBIDS,
     NEGATES,
+    REPORTS,
     Cues,
     Wording,
     cue_of,
+    mood_mark,
     opening_prohibition,
     placeholder,
 )
 from npcforge_core.ndf.model import Definitions, Intent
 from npcforge_core.ndf.typed_slots import SlotTypes
+from npcforge_core.text.clauses import musings, reported_deed
 from npcforge_core.text.language import Language, Role
 from npcforge_core.text.patterns import Gap, Words, parse_pattern, walk
 from npcforge_core.text.slot_types import SlotType
@@ -60,11 +63,12 @@ def study(intent: Intent, definitions: Definitions, language: Language, slot_typ
 
     words = _spelt_out(intent.patterns, definitions).union(*(sentence.words for sentence in sentences))
     phrases = [*intent.examples, *own_description(intent), *map(_shown, filter(None, bare + sampled)), intent.id]
+    narrow = {name: definitions.types.keys() & slot.types[1:] for name, slot in intent.slots.items()}
     wording = Wording(
         stems=frozenset(language.stems(sorted(words))),
         marks=_marks(intent, sentences, words, language),
         keywords=_keywords(sampled, language),
-        cues=_cues(lifted + sampled, language) if types else {},
+        cues=_cues(lifted + sampled, language, narrow) if types else {},
         phrase=phrases[0],
     )
     in_phrases = _spelt_out([phrase for slot in intent.slots.values() for phrase in slot.phrases], definitions)
@@ -127,8 +131,12 @@ def _marks(intent: Intent, sentences: Sequence[Sentence], words: frozenset[str],
     for _, utterance in sentences:
         negations = [roles for roles in utterance.roles if roles & Role.NEGATIONS.value]
         denials += any(not roles & Role.QUALIFIERS.value for roles in negations)
-        marks.update([NEGATES] * bool(negations), [FORBIDS] * bool(opening_prohibition(utterance)))
-        marks.update([ENQUIRES] * bool(utterance.opening(Role.ENQUIRIES.value)))
+        marks.update([NEGATES] * bool(negations), [ENQUIRES] * bool(utterance.opening(Role.ENQUIRIES.value)))
+        if opening := opening_prohibition(utterance):
+            marks.update([FORBIDS, mood_mark(utterance, opening)])
+        if intent.tools:
+            marks.update(mood_mark(utterance, positions) for positions in musings(utterance))
+            marks.update([REPORTS] * (reported_deed(utterance) is not None))
     return frozenset(marks | {ALWAYS_NEGATES} if denials == len(sentences) > 0 else marks)
 
 
@@ -140,21 +148,22 @@ def _keywords(sampled: Sequence[Sample], language: Language) -> frozenset[str]:
     return frozenset(language.stems(sorted(keywords)))
 
 
-def _cues(sampled: Sequence[Sample], language: Language) -> dict[str, Cues]:
+def _cues(sampled: Sequence[Sample], language: Language, narrow: Mapping[str, set[str]]) -> dict[str, Cues]:
     def cue(item: str | Gap | None) -> str:
         return cue_of(item, language.stems([item])[0], language) if isinstance(item, str) else ""
 
-    found: dict[str, list[tuple[str, str, bool]]] = {}
+    found: dict[str, list[tuple[str, str, Gap]]] = {}
     for sample in sampled:
         items = [item for item in sample if isinstance(item, Gap) or not language.roles.get(item, 0) & SKIPPABLE]
         for before, item, after in zip([None, *items], items, [*items[1:], None], strict=False):
             if isinstance(item, Gap):
-                found.setdefault(item.slot, []).append((cue(before), cue(after), item.strict))
+                found.setdefault(item.slot, []).append((cue(before), cue(after), item))
     return {
         slot: Cues(
             before=frozenset(before for before, _, _ in own if before),
             after=frozenset(after for _, after, _ in own if after),
-            strict=frozenset({before for before, _, _ in own} - {before for before, _, strict in own if not strict}),
+            strict=frozenset({before for before, _, _ in own} - {before for before, _, gap in own if not gap.strict}),
+            narrow=round(sum(gap.type in narrow[slot] for *_, gap in own) / len(own), 2),
         )
         for slot, own in found.items()
     }

@@ -10,6 +10,7 @@ FORBIDS = "(forbids)"
 NEGATES = "(negates)"
 ALWAYS_NEGATES = "(always negates)"
 ENQUIRES = "(enquires)"
+REPORTS = "(reports)"
 
 
 class Cues(NamedTuple):
@@ -19,6 +20,8 @@ class Cues(NamedTuple):
     after: frozenset[str] = frozenset()
     strict: frozenset[str] = frozenset()
     """Those of `before` that come only before `{slot!}`, so that a bare word after them is no value."""
+    narrow: float = 0.0
+    """The share of the slot's examples in which it has one of the author's types in place of its usual one."""
 
 
 class Wording(NamedTuple):
@@ -33,13 +36,13 @@ class Wording(NamedTuple):
     """A message that reaches the intent, to offer as a suggestion."""
 
     def to_json(self) -> list[Any]:
-        cues = {slot: [sorted(side) for side in sides] for slot, sides in self.cues.items()}
+        cues = {slot: [*map(sorted, sides[:3]), sides.narrow] for slot, sides in self.cues.items()}
         return [sorted(self.stems), sorted(self.marks), sorted(self.keywords), cues, self.phrase]
 
     @classmethod
     def from_json(cls, fields: Sequence[Any]) -> "Wording":
         stems, marks, keywords, cues, phrase = fields
-        cues = {slot: Cues._make(map(frozenset, sides)) for slot, sides in cues.items()}
+        cues = {slot: Cues._make([*map(frozenset, sides), narrow]) for slot, (*sides, narrow) in cues.items()}
         return cls(frozenset(stems), frozenset(marks), frozenset(keywords), cues, phrase)
 
 
@@ -52,6 +55,11 @@ def cue_of(key: str, stem: str, language: Language) -> str:
     """Prepositions that point the same way are one cue."""
     direction = language.directions.get(key)
     return f"→{direction}" if direction in ("to", "from", "in") else stem
+
+
+def mood_mark(utterance: Utterance, positions: range) -> str:
+    """An intent may answer a "don't" or a "what if" only if one of its examples has those very words."""
+    return f"[{utterance.key(positions.start, positions.stop)}]"
 
 
 def opening_prohibition(utterance: Utterance) -> range:

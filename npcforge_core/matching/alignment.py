@@ -30,7 +30,7 @@ class Gain(NamedTuple):
     literal: int = 0
     """The weight of those that the pattern spells out."""
     evident: int = 0
-    """The values that look like their type."""
+    """The values that look like their type. One that has a narrower type than its slot's counts twice."""
     exactness: int = 0
     """Minus the typos."""
     words: int = 0
@@ -157,15 +157,16 @@ class Aligner:
 
     def _typed_moves(self, gap: Gap, intent: Intent) -> list[_Move]:
         if (moves := self._values.get((intent.id, gap))) is None:
+            is_narrow = gap.type in self._request.dataset.definitions.types
             moves = self._values[intent.id, gap] = [
-                (found.start, found.end, Reading(self._value_gain(found), (found,)))
+                (found.start, found.end, Reading(self._value_gain(found, is_narrow), (found,)))
                 for found in typed_fillings(self._request, intent, gap.slot, gap.type)
                 if not (gap.strict and found.basis == "bare")
             ]
         return moves
 
-    def _value_gain(self, found: Filling) -> Gain:
-        return Gain(sum(self.weights[found.start : found.end]), evident=found.basis == "evident")
+    def _value_gain(self, found: Filling, is_narrow: bool) -> Gain:
+        return Gain(sum(self.weights[found.start : found.end]), evident=(found.basis == "evident") * (1 + is_narrow))
 
     def _free_text(self, gap: Gap, frontier: _Frontier, intent: Intent) -> Iterable[_Frontier]:
         """Text begins right where the pattern has got to, and may end anywhere."""

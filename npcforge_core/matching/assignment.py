@@ -26,7 +26,8 @@ from npcforge_core.text.utterance import GRAMMAR, SKIPPABLE
 _BEAM = 16
 _WORTH = {"evident": 6.0, "pronoun": 2.0, "bare": 1.0, "text": 1.0}
 _CUE_BEFORE, _CUE_AFTER, _IN_ORDER, _AGAINST_DIRECTION = 2.0, 1.0, 0.5, -3.0
-_TRUST_IN_A_GUESS, _TRUST_WITHOUT_CUE = 0.92, 0.85
+_NARROW = 1.0
+_TRUST_IN_A_GUESS, _TRUST_WITHOUT_CUE, _TRUST_IN_ANOTHER_TYPE = 0.92, 0.85, 0.75
 
 
 class _Option(NamedTuple):
@@ -66,7 +67,9 @@ def assign(request: Request, intent: Intent) -> Assignment:
         if (value := value_of(request, intent, option.filling)) is not None:
             slots[option.filling.slot] = value
     guessed = [
-        option.filling.slot for option in chosen if option.trust < 1 or is_guess(request.utterance, option.filling)
+        option.filling.slot
+        for option in chosen
+        if option.trust <= _TRUST_IN_A_GUESS or is_guess(request.utterance, option.filling)
     ]
     return Assignment([option.filling for option in chosen], slots, guessed, trust)
 
@@ -108,10 +111,23 @@ class _Scorer:
             return  # "over" and "under" are all that tells two sizes apart
         cues = self._wording.cues.get(slot, Cues())
         fillings = list(typed_fillings(self._request, self._intent, slot))
+        narrow = [
+            found
+            for name in self._intent.slots[slot].types[1:]
+            if name in self._request.dataset.definitions.types
+            for found in typed_fillings(self._request, self._intent, slot, name)
+            if found.basis == "evident"
+        ]
+        yield from (_Option(found, self._worth(found, cues) + _NARROW, 1.0) for found in narrow)
         if self._request.dataset.slot_type(self._intent.id, slot).free:
             fillings += self._texts(slot, cues)
-        for filling in fillings:
-            yield from filter(None, [self._option(filling, cues)])
+        doubt = 1 - (1 - _TRUST_IN_ANOTHER_TYPE) * cues.narrow
+        for option in filter(None, (self._option(filling, cues) for filling in fillings)):
+            yield option._replace(trust=option.trust * doubt)
+
+    def _worth(self, filling: Filling, cues: Cues) -> float:
+        option = self._option(filling, cues)
+        return option.worth if option else 0.0
 
     def _option(self, filling: Filling, cues: Cues) -> _Option | None:
         before, after = self._neighbour(filling.start - 1, -1), self._neighbour(filling.end, 1)

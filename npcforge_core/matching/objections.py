@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 
-from npcforge_core.index.wording import ENQUIRES, FORBIDS, NEGATES, opening_prohibition
+from npcforge_core.index.wording import ENQUIRES, FORBIDS, NEGATES, REPORTS, mood_mark, opening_prohibition
 from npcforge_core.matching.request import Request
 from npcforge_core.matching.values import Filling
 from npcforge_core.ndf.calls import arguments_of, command_of, name_of
 from npcforge_core.ndf.model import Intent
+from npcforge_core.text.clauses import clauses_of, musings, reported_deed, seams
 from npcforge_core.text.language import Role
 from npcforge_core.text.shapes import WORD, shape_of
-from npcforge_core.text.utterance import GRAMMAR, NEGATING, RESTRICTING
+from npcforge_core.text.utterance import GRAMMAR, IGNORABLE, NEGATING, RESTRICTING, Utterance
 
 _MOST_ANDS = 8
 
@@ -21,27 +22,47 @@ def objections(
     fillings: Sequence[Filling],
     typos: Collection[int],
     confidence_without: Callable[[Collection[int]], float],
+    *,
+    is_loose: bool = False,
 ) -> tuple[str, ...]:
     """`left` holds the positions of the tokens that the intent does not explain, `typos` of the corrected ones.
+    A match `is_loose` if it explains words wherever they stand, as similarity does.
 
     There is nothing to object to in a request that would not match anyway: it is simply unknown.
     """
-    if not left and not typos:
+    talk = set(_mere_talk(request, intent)) if intent.tools and (left or is_loose) else set()
+    if not (left or typos or talk):
         return ()
     left = frozenset(left)
     additions = set(_stray_values(request, intent, left))
     if any(request.utterance.roles[position] & RESTRICTING for position in left):
         additions.update(_negations(request, intent, left), _qualifiers(request, intent, left))
-    doubts = {*_opposites(request, intent, left), *_loose_ends(request, left, fillings)}
+    doubts = {*talk, *_opposites(request, intent, left), *_loose_ends(request, left, fillings)}
     if intent.tools:
         doubts.update(_another_request(request, left))
     if intent.risk != "read" or intent.assignments:
         doubts.update(_another_mood(request, intent, left))
     if intent.risk == "destroy":
-        doubts.update(typos, (position for position in left if not request.utterance.roles[position] & GRAMMAR))
+        doubts.update(position for position in left if not request.utterance.roles[position] & GRAMMAR)
+        doubts.update(typos)
     if not (additions or doubts) or confidence_without(additions) < request.config.threshold:
         return ()
     return request.utterance.runs(additions | doubts)
+
+
+def _runs_a_command(request: Request, intent: Intent) -> bool:
+    return any(command_of(name_of(tool), arguments_of(tool), request.config.tools) for tool in intent.tools or ())
+
+
+def _mere_talk(request: Request, intent: Intent) -> Iterator[int]:
+    """ "What if I reboot", "I restarted the server" and "hold off on the merge" ask for no command."""
+    utterance, marks = request.utterance, request.dataset.wording(intent.id).marks
+    moods = filter(None, [*musings(utterance), opening_prohibition(utterance)])
+    found = [at for positions in moods if mood_mark(utterance, positions) not in marks for at in positions]
+    if (verb := reported_deed(utterance)) is not None and REPORTS not in marks and len(clauses_of(utterance)) == 1:
+        found += [] if any(seams(utterance)) else [verb]  # "I lost a file and want it back"
+    if found and _runs_a_command(request, intent):
+        yield from found
 
 
 def _negations(request: Request, intent: Intent, left: frozenset[int]) -> Iterator[int]:
@@ -52,8 +73,7 @@ def _negations(request: Request, intent: Intent, left: frozenset[int]) -> Iterat
     negations = [position for position in left if utterance.roles[position] & Role.NEGATIONS.value]
     if not negations:
         return
-    calls = intent.tools or ()
-    is_command = any(command_of(name_of(tool), arguments_of(tool), request.config.tools) for tool in calls)
+    is_command = _runs_a_command(request, intent)
     for position in negations:
         following = (
             at for at in range(position, len(request.tokens)) if not utterance.roles[at] & (GRAMMAR | NEGATING)
@@ -68,7 +88,10 @@ def _qualifiers(request: Request, intent: Intent, left: frozenset[int]) -> Itera
     """A qualifier comes with what it qualifies: all of "except .git" is not understood."""
     for start, end, roles in request.utterance.longest(Role.QUALIFIERS.value):
         # "only" and "without" are everyday words in a question, so they count only when something would be done.
-        if left.intersection(range(start, end)) and (intent.acts or roles & Role.EXCEPTIONS.value):
+        # A closing "only" stresses the word before it, which is in the way only if it is unexplained itself.
+        is_a_stress = end == len(request.tokens) and start - 1 not in left and not roles & Role.EXCEPTIONS.value
+        matters = (intent.acts and not is_a_stress) or roles & Role.EXCEPTIONS.value
+        if matters and left.intersection(range(start, end)):
             qualified = (at for at in range(end, len(request.tokens)) if not request.utterance.roles[at] & GRAMMAR)
             end = next(qualified, end - 1) + 1
             while end in left:
@@ -81,8 +104,17 @@ def _opposites(request: Request, intent: Intent, left: frozenset[int]) -> Iterat
     marks = request.dataset.wording(intent.id).marks
     for position in left if marks else ():
         opposites = marks.intersection(request.utterance.language.opposites.get(request.tokens[position].key, ()))
-        if opposites and opposites.isdisjoint(token.key for token in request.tokens):
+        is_reversed = opposites and opposites.isdisjoint(token.key for token in request.tokens)
+        if is_reversed and not _is_a_preposition(request.utterance, position):
             yield position
+
+
+def _is_a_preposition(utterance: Utterance, position: int) -> bool:
+    """The "on" of "logs on the server" is one. That of "turn on the light" and "turn it on now" belongs to the verb."""
+    before = [at for at in utterance.without(GRAMMAR) if at < position]
+    has_an_object = any(not roles & Role.FUNCTION_WORDS.value for roles in utterance.roles[position + 1 :][:1])
+    is_an_object_noise = has_an_object and utterance.roles[position + 1] & IGNORABLE
+    return bool(utterance.roles[position] & GRAMMAR) and len(before) > 1 and has_an_object and not is_an_object_noise
 
 
 def _stray_values(request: Request, intent: Intent, left: frozenset[int]) -> Iterator[int]:

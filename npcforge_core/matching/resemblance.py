@@ -153,7 +153,9 @@ class Resemblance:
             guessed=assignment.guessed,
             corrections={utterance.tokens[position].text: word for position, word in typos.items()},
             unexplained=utterance.runs(position for position in left if self._matters(position, intent)),
-            objections=objections(self._request, intent, left, assignment.fillings, typos, confidence_without),
+            objections=objections(
+                self._request, intent, left, assignment.fillings, typos, confidence_without, is_loose=True
+            ),
             evidence=self._evidence(intent, ranking, scored) if self._request.wanted else (),
         )
 

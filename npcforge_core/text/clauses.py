@@ -4,18 +4,20 @@ import re
 from collections.abc import Iterator
 
 from npcforge_core.text.language import Role
-from npcforge_core.text.utterance import GRAMMAR, IGNORABLE, Utterance
+from npcforge_core.text.shapes import WORD
+from npcforge_core.text.utterance import GRAMMAR, IGNORABLE, NEVER_A_VALUE, Utterance
 
 _PAUSE = re.compile(r"[,;:.!?…)]\s|\s\(")
 _DASHES = ("-", "--")
-_LONGEST_MARKER = 3  # words
+_LONGEST_MARKER, _LONGEST_SUBJECT = 3, 4  # words
 
 
 def clauses_of(utterance: Utterance) -> list[range]:
     """Cut at punctuation, and before words such as "because". Clauses that are only noise are left out."""
     tokens, clauses, start = utterance.tokens, [], 0
     for position in range(1, len(tokens)):
-        if pauses_before(utterance, position) or (position > start + 1 and _marker(utterance, position, "asides")):
+        is_an_aside = _marker(utterance, position, "asides") or forgoes_a_change(utterance, position)
+        if pauses_before(utterance, position) or (position > start + 1 and is_an_aside):
             clauses.append(range(start, position))
             start = position + (tokens[position].key in _DASHES)
     clauses.append(range(start, len(tokens)))
@@ -28,13 +30,54 @@ def pauses_before(utterance: Utterance, position: int) -> bool:
 
 
 def is_a_statement(utterance: Utterance, clause: range) -> bool:
-    """It gives a reason, opens with a subject, or has a verb such as "is" after its first word."""
+    """It gives a reason, opens with a subject, or has a verb such as "is" or "crashed" after its first word."""
     words = [at for at in clause if not utterance.roles[at] & Role.NOISE.value]
     if _marker(utterance, words[0], "asides"):
         return True
     if utterance.roles[words[0]] & (Role.ENQUIRIES.value | Role.FILLERS.value):
         return False
-    return bool(_marker(utterance, words[0], "subjects")) or any(_marker(utterance, at, "verbs") for at in words[1:3])
+    return bool(_marker(utterance, words[0], "subjects") or subject_of(utterance, clause))
+
+
+def subject_of(utterance: Utterance, clause: range) -> range:
+    """The words before a clause's verb. An order has none."""
+    has_a_noun = bool(_marker(utterance, clause.start, "determiners")) or utterance.shapes[clause.start] != WORD
+    for at in clause[1 : _LONGEST_SUBJECT + 1]:
+        is_near = has_a_noun or at - clause.start < 3  # "find files that are empty" is an order
+        # "the job failed" and "firefox crashed" have a verb where "list staged changes" has none.
+        takes_no_noun = at + 1 == clause.stop or utterance.roles[at + 1] & GRAMMAR or utterance.shapes[at + 1] != WORD
+        is_past = _is_past(utterance, at) and (has_a_noun or takes_no_noun or _marker(utterance, at, "past_forms"))
+        if utterance.roles[at - 1] & NEVER_A_VALUE and at - 1 > clause.start:
+            break
+        if is_near and (is_past or _marker(utterance, at, "verbs")):
+            return range(clause.start, at)
+    return range(0)
+
+
+def reported_deed(utterance: Utterance) -> int | None:
+    """The position of the verb in "I have already moved it" or "Sam restarted the server"."""
+    words = [at for at in utterance.without(Role.NOISE.value) if not _marker(utterance, at, "adverbs")]
+    if len(words) < 2 or not _is_past(utterance, words[1]):
+        return None
+    has_an_object = words[2:] and _marker(utterance, words[2], "determiners")
+    return words[1] if has_an_object or _marker(utterance, words[0], "agents") else None
+
+
+def musings(utterance: Utterance) -> Iterator[range]:
+    """Words such as "what if" and "should I", with which one thinks aloud."""
+    for position in range(len(utterance.tokens)):
+        if length := _marker(utterance, position, "musings"):
+            yield range(position, position + length)
+
+
+def forgoes_a_change(utterance: Utterance, position: int) -> bool:
+    """Whether "without unpacking" or "don't delete" begins here. Whatever only reads abides by that."""
+    if not (length := _marker(utterance, position, "forgoers")):
+        return False
+    verb = next(
+        (at for at in range(position + length, len(utterance.tokens)) if not utterance.roles[at] & IGNORABLE), 0
+    )
+    return bool(verb) and utterance.stems[verb] in utterance.language.changes
 
 
 def seams(utterance: Utterance) -> Iterator[range]:
@@ -45,6 +88,13 @@ def seams(utterance: Utterance) -> Iterator[range]:
         if length and content and content[0] < position and content[-1] >= position + length:
             yield range(position, position + length)
         position += length or 1
+
+
+def _is_past(utterance: Utterance, position: int) -> bool:
+    token, is_a_word = utterance.tokens[position], utterance.shapes[position] == WORD
+    is_regular = is_a_word and token.key.endswith(utterance.language.past_endings)
+    is_inflected = is_regular and len(utterance.stems[position]) < len(token.key) - 1  # unlike "need"
+    return (is_inflected and not utterance.roles[position]) or bool(_marker(utterance, position, "past_forms"))
 
 
 def _marker(utterance: Utterance, position: int, kind: str) -> int:

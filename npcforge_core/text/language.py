@@ -136,6 +136,11 @@ class Language:
         return stems
 
     @cached_property
+    def changes(self) -> frozenset[str]:
+        """The stems of verbs that change something."""
+        return frozenset(self.stems(sorted(self.clause_words.get("changes", ()))))
+
+    @cached_property
     def _stemmer(self) -> Any:
         import Stemmer
 

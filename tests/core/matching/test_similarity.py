@@ -175,7 +175,7 @@ def test_a_command_is_not_proposed_around_what_is_not_understood(admin, message)
         "is a.txt deleted",
         "I deleted a.txt",
         "did you copy a.txt to b.txt",
-        "list files and switch to the branch main",
+        "list files and water the plants",
         "a.txt",
         "flurble",
     ],
