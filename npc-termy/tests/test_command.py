@@ -60,7 +60,7 @@ def test_exit_statuses():
     termy("cat missing.txt", status=1)
     termy(status=2)
     termy("--nonsense", "hello", status=2)
-    termy("what is the capital of Peru", status=121)
+    termy("how do magnets work", status=121)
     termy("-y", "copy a.txt", status=121)
     assert "no terminal" in termy("create a.txt", script="y\n", status=122).stderr
     assert "Did you mean" in termy("--npc", "exmaple", "hello", status=1).stderr
