@@ -1,5 +1,6 @@
 """NPC-Forge's engine. The names here are its public API; everything in the modules below may move."""
 
+from npcforge_core.atomic import write_atomically
 from npcforge_core.conversation import Conversation, Outcome
 from npcforge_core.dialogue.environment import Environment
 from npcforge_core.dialogue.reply import Reply, ToolCall
@@ -12,14 +13,17 @@ from npcforge_core.matching.request import Candidate, Request
 from npcforge_core.ndf.diagnostics import DatasetError, Diagnostic
 from npcforge_core.ndf.model import Config, Intent
 from npcforge_core.npc import Npc
+from npcforge_core.sessions import Session
 from npcforge_core.text.quotes import quote_value
 from npcforge_core.text.terminal import printable
+from npcforge_core.tools.commands import CommandFacts, read_command
 from npcforge_core.tools.protocol import Tool, ToolContext, ToolResult
 from npcforge_core.version import __version__
 
 __all__ = [
     "Answer",
     "Candidate",
+    "CommandFacts",
     "Config",
     "Conversation",
     "DatasetError",
@@ -38,6 +42,7 @@ __all__ = [
     "Reply",
     "Request",
     "SentimentAnalyzer",
+    "Session",
     "StateError",
     "Tool",
     "ToolCall",
@@ -48,5 +53,7 @@ __all__ = [
     "load",
     "printable",
     "quote_value",
+    "read_command",
     "validate",
+    "write_atomically",
 ]

@@ -7,12 +7,13 @@ from typing import Any, Literal, NamedTuple
 
 from npcforge_core.dialogue.environment import Environment
 from npcforge_core.dialogue.reply import Reply, ToolCall
-from npcforge_core.dialogue.state import State
+from npcforge_core.dialogue.state import Pick, Question, State
 from npcforge_core.fallbacks import Answer, Escalation
 from npcforge_core.ndf.calls import TERMINAL
 from npcforge_core.ndf.model import Risk
 from npcforge_core.npc import Npc
-from npcforge_core.sessions import SessionFile
+from npcforge_core.sessions import Session
+from npcforge_core.tools.commands import read_command
 from npcforge_core.tools.gate import Confirm, permits
 from npcforge_core.tools.protocol import ToolContext, ToolResult
 
@@ -46,7 +47,7 @@ class Conversation:
     ) -> None:
         self._npc = npc
         self._environment = environment
-        self._session = None if session is None else SessionFile(npc.name, session)
+        self._session = None if session is None else Session(npc.name, session)
         self._state = self._before = State.from_json(state or (self._session.read() if self._session else None))
         self._history: deque[tuple[str, Reply]] = deque(maxlen=_REMEMBERED_TURNS)
         self._proposal: Reply | None = None
@@ -55,10 +56,15 @@ class Conversation:
     def state(self) -> Mapping[str, Any]:
         return self._state.to_json()
 
-    def say(self, text: str, *, on_text: Callable[[str], None] | None = None) -> Reply:
-        """Take a turn, and ask the fallbacks if the NPC has no idea. `on_text` receives what a fallback streams."""
+    def say(self, text: str, *, on_text: Callable[[str], None] | None = None, escalate: bool | None = None) -> Reply:
+        """Take a turn, and ask the fallbacks if the NPC has no idea. `on_text` receives what a fallback streams.
+
+        With `escalate`, only the fallbacks are asked if it is true, and only the NPC if it is false.
+        """
         reply = self._npc.respond(text, state=self.state, environment=self._environment or Environment.current())
-        if reply.reason == "unknown" and text.strip():
+        if escalate and reply.reason not in ("unknown", "limit"):
+            reply = _passed_over(reply, self._state)
+        if reply.reason == "unknown" and text.strip() and escalate is not False:
             escalation = Escalation(text, reply, tuple(self._history), self._npc.config, on_text or (lambda part: None))
             reply = self._escalate(escalation)
         self._history.append((text, reply))
@@ -66,10 +72,37 @@ class Conversation:
         self._keep(State.from_json(reply.state))
         return reply
 
-    def run(self, *, confirm: Confirm | None = None, assume_yes: bool = False, capture_output: bool = False) -> Outcome:
+    def alternatives(self, text: str, limit: int = 5) -> list[Reply]:
+        """What each of the nearest intents would reply to `text` as one request, best first. It takes no turn."""
+        environment, replies = self._environment or Environment.current(), []
+        state = self._state._replace(question=None)
+        for candidate in self._npc.rank(text, limit, state=state.to_json(), environment=environment):
+            if not candidate.objections:
+                pick = Pick(int(candidate.intent not in self._npc.intents), candidate)
+                asked = state._replace(question=Question(text, "1", {}, [pick], is_tie=True))
+                reply = self._npc.respond("1", state=asked.to_json(), environment=environment)
+                # Nobody has chosen it yet, so it is as uncertain as its match.
+                unchosen = reply._replace(status=candidate.status, confidence=candidate.confidence)
+                replies += [unchosen._replace(sure=False, permission="ask")] * (reply.intent == candidate.intent)
+        return replies
+
+    def propose(self, reply: Reply) -> None:
+        """Put `reply` in the place of the last one, for `run`: an alternative, say, or one that a person has edited."""
+        self._proposal = reply
+        self._keep(State.from_json(reply.state))
+
+    def run(
+        self,
+        *,
+        confirm: Confirm | None = None,
+        assume_yes: bool = False,
+        capture_output: bool = False,
+        prelude: str = "",
+    ) -> Outcome:
         """Run the last reply's tools, once, if the gate permits. They stop at the first that fails.
 
-        `confirm` asks a person. `assume_yes` stands in for that person only when the match is sure.
+        `confirm` asks a person. `assume_yes` stands in for that person only when the match is sure. `prelude` is bash
+        that runs between the NPC's scripts and each command.
         """
         reply, self._proposal = self._proposal, None
         if reply is None or not reply.calls:
@@ -80,8 +113,8 @@ class Conversation:
         if not permits(reply, assume_yes=assume_yes, confirm=confirm):
             return Outcome("not permitted")
 
-        npc, results = self._npc, []
-        context = ToolContext(npc.config, self._environment or Environment.current(), npc.folders, capture_output)
+        environment, results = self._environment or Environment.current(), []
+        context = ToolContext(self._npc.config, environment, self._npc.folders, capture_output, prelude)
         for call in _with_commands_joined(reply):
             results.append(result := self._call(call, context))
             if result.exit_code:
@@ -125,6 +158,13 @@ def _with_commands_joined(reply: Reply) -> Iterator[ToolCall]:
             yield from calls
 
 
+def _passed_over(reply: Reply, before: State) -> Reply:
+    """The rejection that stands if no fallback answers a message that was kept from the NPC."""
+    state = before._replace(turn=before.turn + 1, question=None).to_json()
+    rejection = Reply("No fallback answered.", "rejected", reason="unknown", npc=reply.npc, state=state)
+    return rejection._replace(sentiment=reply.sentiment, emoji=reply.emoji)
+
+
 def _escalated(rejection: Reply, answer: Answer) -> Reply:
     state = State.from_json(rejection.state)
     tools = [{"name": call.name, "arguments": dict(call.arguments)} for call in answer.calls]
@@ -141,7 +181,5 @@ def _escalated(rejection: Reply, answer: Answer) -> Reply:
 
 
 def _risk(reply: Reply) -> Risk:
-    from npcforge_core.shell import infer_risk
-
-    risk = infer_risk([reply.command]) if reply.command else "read"
+    risk = read_command(reply.command).risk if reply.command else "read"
     return "change" if risk == "read" and any(call.name != TERMINAL for call in reply.calls) else risk

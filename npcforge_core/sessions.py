@@ -2,7 +2,9 @@
 
 import json
 import re
+import time
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from npcforge_core.atomic import write_atomically
@@ -11,8 +13,8 @@ from npcforge_core.errors import StateError
 from npcforge_core.paths import sessions_folder
 
 
-class SessionFile:
-    """Holds one state, which carries its own format version."""
+class Session:
+    """A file that holds one state, which carries its own format version. A front end may add keys to the state."""
 
     def __init__(self, npc: str, name: str) -> None:
         if not re.fullmatch(r"\w[\w.@-]{0,99}", name, re.ASCII):
@@ -21,7 +23,9 @@ class SessionFile:
 
     def read(self) -> Mapping[str, Any] | None:
         try:
-            return State.from_json(json.loads(self._path.read_bytes())).to_json()
+            stored = json.loads(self._path.read_bytes())
+            state = State.from_json(stored).to_json()
+            return {**(stored or {}), **state}
         except FileNotFoundError:
             return None
         except (OSError, ValueError, StateError) as error:
@@ -32,3 +36,16 @@ class SessionFile:
             write_atomically(self._path, json.dumps(state).encode(), mode=0o600)
         except OSError as error:
             raise StateError(f"{self._path} cannot be written: {error.strerror}.") from error
+
+    def forget(self) -> None:
+        try:
+            self._path.unlink(missing_ok=True)
+        except OSError as error:
+            raise StateError(f"{self._path} cannot be deleted: {error.strerror}.") from error
+
+    def forget_idle(self, prefix: str, seconds: float) -> None:
+        """Delete every NPC's sessions whose names begin with `prefix` and that were last written `seconds` ago."""
+        for file in self._path.parent.parent.glob("*/*.json"):
+            with suppress(OSError):  # another process may be doing the same
+                if file.name.startswith(prefix) and time.time() - file.stat().st_mtime > seconds:
+                    file.unlink()

@@ -15,6 +15,8 @@ class ToolContext(NamedTuple):
     """The NPC's folder, then the user's overlay, which may not exist."""
     capture_output: bool = False
     """Whether a program's output belongs in the result and not on the terminal."""
+    prelude: str = ""
+    """Bash that the front end wants run before a shell command."""
 
 
 class ToolResult(NamedTuple):

@@ -15,6 +15,7 @@ def run_in_terminal(command: Annotated[str, "A bash command."], context: ToolCon
     scripts = [script for folder in context.folders for script in sorted(folder.glob("scripts/*.sh"))]
     # On the command's own line, so that the line numbers in bash's messages stay true.
     prelude = "".join(f"source {shlex.quote(str(script))}; " for script in scripts)
+    prelude += f"{context.prelude}; " if context.prelude else ""
     captured = context.capture_output
     try:
         process = subprocess.Popen(
