@@ -1,5 +1,7 @@
 """The `run_in_terminal` tool."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Annotated
 
 from npcforge_core.tools.protocol import ToolContext, ToolResult
@@ -28,12 +30,23 @@ def run_in_terminal(command: Annotated[str, "A bash command."], context: ToolCon
     except (OSError, ValueError) as error:
         return ToolResult(f"bash could not be started: {error}", _CANNOT_START)
 
-    with process:
-        while True:
-            try:
-                output = process.communicate()[0] or b""
-                break
-            except KeyboardInterrupt:
-                continue  # the terminal sent Ctrl-C to the command too, and it is for the command to decide
+    with _keys_left_to_the_command(), process:
+        output = process.communicate()[0] or b""
     status = process.returncode
     return ToolResult(output.decode(errors="replace"), status if status >= 0 else _SIGNALLED - status)
+
+
+@contextmanager
+def _keys_left_to_the_command() -> Iterator[None]:
+    """The terminal sends Ctrl-C to the command too, which decides. An exception here could lose its exit status."""
+    import signal
+
+    previous = {}
+    with suppress(ValueError, AttributeError):  # only the main thread has handlers, and Windows has no SIGQUIT
+        for name in ("SIGINT", "SIGQUIT"):
+            previous[name] = signal.signal(getattr(signal, name), lambda *_: None)
+    try:
+        yield
+    finally:
+        for name, handler in previous.items():
+            signal.signal(getattr(signal, name), handler)
