@@ -64,7 +64,7 @@ class Mind(NamedTuple):
         suggestions: list[Pick] = []
         for layer, dataset in enumerate(self.layers if with_packs else self.layers[:1]):
             candidates = self.candidates(Request(utterance, dataset, situation))
-            reason, shortlist = _decide(candidates, dataset)
+            reason, shortlist = _decide(candidates, dataset, situation)
             if reason in ("unknown", "blocked"):
                 shortlist = shortlist[: reason == "blocked"] + _related(
                     shortlist[reason == "blocked" :], utterance, dataset
@@ -144,7 +144,9 @@ def _hedged(candidate: Candidate, dataset: Dataset) -> Candidate:
     return candidate
 
 
-def _decide(candidates: list[Candidate], dataset: Dataset) -> tuple[Reason | None, list[Candidate]]:
+def _decide(
+    candidates: list[Candidate], dataset: Dataset, situation: Situation
+) -> tuple[Reason | None, list[Candidate]]:
     threshold = dataset.config.threshold
     # A matcher raises objections only if the request would match without them, so such a candidate is what was meant.
     best = next((each for each in candidates if each.objections or each.confidence >= max(threshold, 1e-9)), None)
@@ -158,9 +160,25 @@ def _decide(candidates: list[Candidate], dataset: Dataset) -> tuple[Reason | Non
         # An intent that is meant for this very moment comes first, and two that do the same need no question.
         aptness = [(bool(dataset[each.intent].parent), len(dataset[each.intent].when)) for each in tied]
         tied = [each for each, own in zip(tied, aptness, strict=True) if own == max(aptness)]
+        if all(each.guessed for each in tied):
+            reaches = [_reach(each, dataset[each.intent], situation) for each in tied]
+            tied = [each for each, own in zip(tied, reaches, strict=True) if own == min(reaches)]
         tied = list({_effect(each, dataset[each.intent]): each for each in reversed(tied)}.values())
         tied.sort(key=candidates.index)
     return "ambiguous" if tied[1:] else None, tied[:_MOST_TIED]
+
+
+def _reach(candidate: Candidate, intent: Intent, situation: Situation) -> float:
+    """How far back its pronouns reach: "delete it" is about the folder just made, and not the file before that."""
+    reach = 0.0
+    for name in candidate.guessed:
+        if name not in candidate.slots:
+            return len(situation.referents)
+        for at, referent in enumerate(situation.referents):
+            if referent.value == candidate.slots[name]:
+                reach = max(reach, at + 0.5 * (referent.type not in intent.slots[name].types))
+                break
+    return reach
 
 
 def _effect(candidate: Candidate, intent: Intent) -> str:

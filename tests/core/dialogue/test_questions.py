@@ -134,3 +134,29 @@ def test_variables(make_npc, talk):
     assert talk(npc, "knock", "knock", "knock").response == "3"
     reply = talk(npc, "call me Ada", "knock", "knock", "do knock")
     assert (reply.response, reply.state["variables"]) == ("Enter.", {"name": "Ada"})
+
+
+def test_it_means_the_latest_path_whichever_intent_can_take_it(make_npc, runs, talk):
+    def intent(pattern, kind, command):
+        return {"patterns": [f"{pattern} {{name}}"], "slots": {"name": kind}, "tools": runs(f"{command} <||name||>")}
+
+    npc = make_npc(
+        intent("touch", "file", "touch"),
+        intent("mkdir", "directory", "mkdir"),
+        intent("delete", "glob", "rm"),
+        intent("delete", "directory", "rmdir"),
+    )
+    assert talk(npc, "mkdir d", "touch a.txt", "delete it").command == "rm a.txt"
+    assert talk(npc, "touch a.txt", "mkdir d", "delete it").command == "rmdir d"
+    assert talk(npc, 'touch "a[1].txt"', "delete it").command is None
+
+
+def test_it_fits_a_patterns_narrower_type_only_if_its_value_does(make_npc, runs, talk):
+    npc = make_npc(
+        {"patterns": ["touch {file}"], "tools": runs("touch <||file||>")},
+        {"patterns": ["open {file:zip}"], "slots": {"file": "file"}, "tools": runs("unzip <||file||>")},
+        {"patterns": ["open {file:note}"], "slots": {"file": "file"}, "tools": runs("cat <||file||>")},
+        files={"dataset/types.json": {"zip": r"\.zip$", "note": r"\.txt$"}},
+    )
+    assert talk(npc, "touch a.zip", "open it").command == "unzip a.zip"
+    assert talk(npc, "touch a.txt", "open it").command == "cat a.txt"
