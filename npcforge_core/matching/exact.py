@@ -40,8 +40,8 @@ def _candidate(request: Request, intent: Intent) -> Candidate:
     candidate = Candidate(intent.id, 1.0, status="context match" if intent.parent else "exact match")
     if not intent.slots:
         return candidate
-    for fit in best_fits(request):
-        if fit.candidate.intent == intent.id and fit.is_complete:
+    for fit in best_fits(request, only=intent):
+        if fit.is_complete:
             return candidate._replace(slots=fit.candidate.slots, guessed=fit.candidate.guessed)
     assignment = assign(request, intent)
     return candidate._replace(slots=assignment.slots, guessed=assignment.guessed)

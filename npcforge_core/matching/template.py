@@ -10,6 +10,7 @@ from npcforge_core.matching.values import Filling, is_announced, is_guess, type_
 from npcforge_core.ndf.model import Intent
 from npcforge_core.text.language import Role
 from npcforge_core.text.shapes import WORD
+from npcforge_core.text.utterance import GRAMMAR, Utterance
 
 _WEAKEST = 0.25
 _CLEARLY_A_COUNTER_EXAMPLE = 0.6
@@ -20,6 +21,7 @@ class Fit(NamedTuple):
     candidate: Candidate
     merits: tuple[Any, ...]
     value_positions: frozenset[int]
+    fillings: Sequence[Filling]
 
     @property
     def precedence(self) -> tuple[Any, ...]:
@@ -32,6 +34,12 @@ class Fit(NamedTuple):
     @property
     def is_complete(self) -> bool:
         return not self.candidate.unexplained and not self.candidate.objections
+
+    @property
+    def is_plain(self) -> bool:
+        """Every word is the pattern's own or evidently a value."""
+        are_evident = all(found.basis == "evident" for found in self.fillings)
+        return self.is_complete and self.candidate.standing == 1 and are_evident
 
 
 class TemplateMatcher:
@@ -51,25 +59,38 @@ class TemplateMatcher:
         ]
 
 
-def best_fits(request: Request) -> list[Fit]:
-    """The best fit of each intent that has one, best first. Typos are considered only if they could help."""
+def best_fits(request: Request, only: Intent | None = None) -> list[Fit]:
+    """The best fit of each intent that has one, best first. Typos are considered only if they could help.
+
+    `only` is an intent that is known to be meant, so its counter-examples are not consulted.
+    """
     if not request.dataset.patterns:
         return []
-    fits = _fits(request, {})
+    fits = _fits(request, {}, only)
     if fits and fits[0].candidate.standing == 1:
         return fits
     corrections = request.corrections
-    return sorted(_best_per_intent(fits + _fits(request, corrections)), key=_order) if corrections else fits
+    return sorted(_best_per_intent(fits + _fits(request, corrections, only)), key=_order) if corrections else fits
 
 
-def _fits(request: Request, corrections: Mapping[int, Sequence[str]]) -> list[Fit]:
+def _fits(request: Request, corrections: Mapping[int, Sequence[str]], only: Intent | None) -> list[Fit]:
     aligner = Aligner(request, corrections)
     fits: list[Fit] = []
     for number, source in request.dataset.patterns.possible(aligner.words):
         intent = request.dataset.at(number)
-        if request.allows(intent) and (reading := aligner.best_reading(intent, source)):
+        is_wanted = intent.id == only.id if only else request.allows(intent)
+        if is_wanted and (reading := aligner.best_reading(intent, source)):
             fits += filter(None, [_fit(request, intent, source, reading, aligner.weights)])
-    return sorted(_best_per_intent(fits), key=_order)
+    return sorted(_best_per_intent(fits if only else _uncontradicted(request, fits)), key=_order)
+
+
+def _uncontradicted(request: Request, fits: list[Fit]) -> list[Fit]:
+    """Measuring nearness to a counter-example imports numpy, which a request that plainly fits is spared."""
+    top = max((fit.precedence for fit in fits), default=None)
+    leaders = [fit for fit in fits if fit.precedence == top]
+    if all(fit.is_plain and not _quotes_a_counter_example(request, fit) for fit in leaders):
+        return fits
+    return [fit for fit in fits if not _is_a_counter_example(request, fit)]
 
 
 def _best_per_intent(fits: list[Fit]) -> list[Fit]:
@@ -112,7 +133,7 @@ def _fit(request: Request, intent: Intent, source: str, reading: Reading, weight
         return round((earned - misspelt) / (earned + sum(costs[at] for at in left if at not in excused)), 4)
 
     confidence = confidence_without(())
-    if confidence < _WEAKEST or (intent.counter_examples and _is_counter_example(request, intent, fillings)):
+    if confidence < _WEAKEST:
         return None
 
     # Free text that holds "except" may have swallowed a condition.
@@ -134,7 +155,7 @@ def _fit(request: Request, intent: Intent, source: str, reading: Reading, weight
         evidence=[f"pattern: {source}"],
     )
     merits = reading.gain.literal, reading.gain.evident, bool(intent.parent), intent.overlay, len(intent.when)
-    return Fit(candidate, merits, in_values)
+    return Fit(candidate, merits, in_values, fillings)
 
 
 def _reversals(request: Request, intent: Intent, fillings: Sequence[Filling], left: Collection[int]) -> list[int]:
@@ -146,10 +167,20 @@ def _reversals(request: Request, intent: Intent, fillings: Sequence[Filling], le
     return [at for at in before if at in left and request.utterance.direction(at) in ("to", "from")]
 
 
-def _is_counter_example(request: Request, intent: Intent, fillings: Sequence[Filling]) -> bool:
+def _quotes_a_counter_example(request: Request, fit: Fit) -> bool:
+    def substance(utterance: Utterance) -> set[str]:
+        return {utterance.stems[position] for position in utterance.without(GRAMMAR)}
+
+    examples, said = request.dataset[fit.candidate.intent].counter_examples, request.utterance
+    return any(substance(Utterance(text, said.language)) == substance(said) for text in examples)
+
+
+def _is_a_counter_example(request: Request, fit: Fit) -> bool:
+    if not (intent := request.dataset[fit.candidate.intent]).counter_examples:
+        return False
     from npcforge_core.matching.resemblance import Resemblance
 
-    return Resemblance(request).contradicts(intent, fillings, floor=_CLEARLY_A_COUNTER_EXAMPLE)
+    return Resemblance(request).contradicts(intent, fit.fillings, floor=_CLEARLY_A_COUNTER_EXAMPLE)
 
 
 def _has_known_words(request: Request, found: Filling, weights: Sequence[int]) -> bool:
