@@ -3,29 +3,56 @@
 import json
 import os
 import sys
-from typing import Any
-
-import click
+from collections.abc import Sequence
 
 from npcforge_core import Reply, ToolResult, printable
 
 _NEUTRAL = "😑"
+_DIM, _YELLOW, _CYAN, _RED = "2", "33", "1;36", "1;31"
+
+
+def answer(text: str, end: str = "\n") -> None:
+    _show(text, err=False, end=end)
+
+
+def tell(text: str, end: str = "\n") -> None:
+    _show(text, end=end)
 
 
 def note(text: str) -> None:
-    _show(text, dim=True)
+    _show(text, _DIM)
 
 
-def show_reply(reply: Reply) -> None:
-    note(_status_line(reply))
+def warn(text: str) -> None:
+    _show(text, _YELLOW)
+
+
+def show_reply(reply: Reply, meant: Sequence[str] = ()) -> None:
+    note(status_line(reply))
     if reply.thinking:
         note(reply.thinking)
     if reply.response:
         _show(reply.response, err=bool(reply.calls or reply.reason or reply.missing))
     for number, related in enumerate(() if reply.reason == "ambiguous" else reply.related, 1):
-        _show(f"  {number}) {related['input'][0]}")
+        tell(f"  {number}) {related['input'][0]}")
     if reply.calls:
-        _show_proposal(reply)
+        explanations = [str(call.arguments.get("explanation") or "") for call in reply.calls]
+        if explanation := " ".join(filter(None, explanations)) or reply.description:
+            tell(explanation)
+        show_calls(reply, meant)
+
+
+def show_calls(reply: Reply, meant: Sequence[str] = (), indent: str = "") -> None:
+    for value in meant:
+        tell(f'{indent}"it" is {value}')
+    colour = _RED if reply.risk == "destroy" else _CYAN
+    if reply.command:
+        _show(f"{indent}$ {reply.command}", colour)
+    for call in reply.calls:
+        if call.name != "run_in_terminal":
+            _show(f"{indent}{call.name} {json.dumps(call.arguments, ensure_ascii=False)}", colour)
+    if reply.risk == "destroy":  # in words too, for a screen without colour
+        _show(f"{indent}! Destructive: this cannot be undone.", _RED)
 
 
 def show_result(result: ToolResult) -> None:
@@ -33,28 +60,21 @@ def show_result(result: ToolResult) -> None:
         _show(result.output, err=bool(result.exit_code))
 
 
-def _status_line(reply: Reply) -> str:
+def status_line(reply: Reply) -> str:
     parts = [f"{reply.status}: {reply.reason}"] if reply.reason else [reply.status, f"{reply.confidence:.0%}"]
     if reply.calls and not reply.sure:
         parts.append("not sure")
     if reply.calls and reply.unexplained:
         parts.append(f"ignoring: {', '.join(reply.unexplained)}")
-    return " · ".join(parts) + ("" if reply.emoji == _NEUTRAL else f" {reply.emoji}")
+    return " · ".join(parts) + ("" if reply.emoji in ("", _NEUTRAL) else f" {reply.emoji}")
 
 
-def _show_proposal(reply: Reply) -> None:
-    explanations = [str(call.arguments.get("explanation") or "") for call in reply.calls]
-    if explanation := " ".join(filter(None, explanations)) or reply.description:
-        _show(explanation)
-    colour = "red" if reply.risk == "destroy" else "cyan"
-    if reply.command:
-        _show(f"$ {reply.command}", fg=colour, bold=True)
-    for call in reply.calls:
-        if call.name != "run_in_terminal":
-            _show(f"{call.name} {json.dumps(call.arguments, ensure_ascii=False)}", fg=colour, bold=True)
-
-
-def _show(text: str, *, err: bool = True, **style: Any) -> None:
-    encoding = (sys.stderr if err else sys.stdout).encoding or "utf-8"
+def _show(text: str, style: str = "", *, err: bool = True, end: str = "\n") -> None:
+    if (stream := sys.stderr if err else sys.stdout) is None:
+        return
+    encoding = stream.encoding or "utf-8"
     text = printable(text).encode(encoding, "replace").decode(encoding)
-    click.echo(click.style(text, **style) if style and not os.environ.get("NO_COLOR") else text, err=err)
+    if style and stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb":
+        text = f"\x1b[{style}m{text}\x1b[0m"
+    stream.write(text + end)
+    stream.flush()

@@ -1,0 +1,155 @@
+"""One request, from its first reading to the command's exit status, with the person in between."""
+
+import os
+
+from npc_termy import screen
+from npc_termy.exits import NOT_RUN, NOT_UNDERSTOOD
+from npc_termy.interaction.keyboard import Keyboard
+from npc_termy.reading import referents
+from npc_termy.reading.composing import TERMINAL, with_command
+from npc_termy.reading.reader import Reader, Reading, is_cancellation
+from npc_termy.shell.running import Runner
+from npcforge_core import Reply, read_command
+
+
+class Exchange:
+    def __init__(self, reader: Reader, runner: Runner) -> None:
+        self._reader = reader
+        self._runner = runner
+        self._keyboard = Keyboard.find()
+        self._before = Reading.start(runner.memory.recall())
+        self._shown: Reply | None = None
+        self._streamed = ""
+        self._wants_to_teach = False
+        reader.clarify = self._clarify
+        reader.on_text = self._stream if os.isatty(1) else None
+
+    def handle(self, text: str) -> int:
+        reading = self._reader.read(text, self._before)
+        if self._wants_to_teach:
+            return self._teach(text)
+        self._show(reading)
+        if reading.is_understood:
+            return self._carry_out(reading)
+        self._runner.memory.record(self._before.reply.state, reading.reply._replace(slots={}))
+        if reading.reply.reason == "unknown" and not reading.reply.related and self._keyboard:
+            from npc_termy.stored.teaching import hint
+
+            screen.note(hint(text))
+        return NOT_RUN if is_cancellation(reading.reply) else NOT_UNDERSTOOD
+
+    def _carry_out(self, reading: Reading) -> int:
+        """Offer the command, and each that the person puts in its place, until one is run or turned down."""
+        is_own = False
+        while True:
+            reply = reading.reply
+            if obstacle := self._runner.obstacle(reply):
+                return self._runner.hand_over(reply, obstacle)
+            lacks_a_program = self._runner.name_missing_programs(reply)
+            # Enter on an edited line runs it, as at any prompt.
+            if not self._runner.needs_a_yes(reply) or (is_own and reply.risk != "destroy"):
+                break
+            if not self._keyboard:
+                screen.note(f"Not run: {why_not_run(reply)}")
+                return NOT_RUN
+            decided = self._decide(self._keyboard, reading, enter_runs=reply.sure and not lacks_a_program)
+            if decided is None or not decided.is_understood:
+                screen.note("Not run.")
+                return NOT_RUN
+            if decided is reading:
+                break
+            reading, is_own = decided, decided.reply.intent is None
+        return self._runner.run(reply, self._before.reply.state)
+
+    def _decide(self, keyboard: Keyboard, reading: Reading, *, enter_runs: bool) -> Reading | None:
+        """Return `reading` itself to run it, another to consider, or None."""
+        is_editable = all(call.name == TERMINAL for call in reading.reply.calls)
+        extras = ["edit"] * is_editable + ["other"] * bool(reading.text)
+        while True:
+            choice = keyboard.choose("Run it?", enter_runs and reading.reply.risk != "destroy", extras)
+            if choice in ("yes", "no"):
+                return reading if choice == "yes" else None
+            if changed := self._edit(keyboard, reading) if choice == "edit" else self._pick(keyboard, reading):
+                return changed
+
+    def _edit(self, keyboard: Keyboard, reading: Reading) -> Reading | None:
+        if not (command := keyboard.edit(reading.reply.command or "")):
+            return None
+        reply = reading.reply if command == reading.reply.command else _edited(reading.reply, command, self._before)
+        if reply.risk == "destroy":
+            screen.show_calls(reply)
+        return Reading(reply._replace(intent=None), reading.folder)
+
+    def _pick(self, keyboard: Keyboard, reading: Reading) -> Reading | None:
+        if not (others := self._reader.alternatives(reading, self._before)):
+            screen.note("Nothing else comes near.")
+            return None
+        for number, other in enumerate(others, 1):
+            intent = self._reader.npc.intents.get(other.intent or "")
+            described = other.description or (intent.description if intent and "<||" not in intent.description else "")
+            screen.tell(f"  {number}) {described or other.intent}")
+            if other.calls:
+                screen.show_calls(other, indent="     ")
+        answer = keyboard.ask("Which one? (Enter to go back) ")
+        if answer not in [str(number) for number in range(1, len(others) + 1)]:
+            return None
+        self._show(picked := self._reader.complete(others[int(answer) - 1], reading.text, self._before))
+        return picked._replace(reply=picked.reply._replace(sure=False, permission="ask"))
+
+    def _clarify(self, reply: Reply) -> str | None:
+        if not self._keyboard or not (reply.missing or reply.related):
+            return None
+        self._show(Reading(reply, ""))
+        if reply.missing:
+            return self._keyboard.ask("> ")
+        answer = self._keyboard.ask("Which one? (t to teach me, Enter for none) ")
+        self._wants_to_teach = (answer or "").lower() in ("t", "teach")
+        return None if self._wants_to_teach else answer
+
+    def _teach(self, phrase: str) -> int:
+        from npc_termy.stored.teaching import teach
+
+        if self._keyboard and (command := self._keyboard.ask("The command for that: ")):
+            teach(self._reader.npc, phrase, command)
+            return NOT_RUN
+        return NOT_UNDERSTOOD
+
+    def _stream(self, part: str) -> None:
+        self._streamed += part
+        screen.answer(part, end="")
+
+    def _show(self, reading: Reading) -> None:
+        reply = reading.reply
+        if self._shown and reply._replace(state={}) == self._shown:
+            return  # it was shown when it was put as a question
+        self._shown = reply._replace(state={})
+        if self._streamed:
+            screen.answer("")
+            reply = reply._replace(response="") if reply.response == self._streamed else reply
+            self._streamed = ""
+        screen.show_reply(reply, reading.meant)
+        self._runner.voice.speak(reading.reply.response)
+
+
+def why_not_run(reply: Reply) -> str:
+    if reply.sure:
+        return "there is no terminal to ask on. With -y it runs unasked."
+    return "the match is not sure, so it needs a yes on a terminal, even with -y."
+
+
+def _edited(reply: Reply, command: str, before: Reading) -> Reply:
+    """The risk is judged afresh, and "it" can only be something that the new command still names."""
+    facts, original = read_command(command), read_command(reply.command or "")
+    # An author may know better than the inference does, and that still counts while the same programs run.
+    is_declared = reply.risk == "destroy" != original.risk
+    shares_a_program = {call[0] for call in facts.calls} & {call[0] for call in original.calls}
+    words = {word for call in facts.calls for word in call}
+    paths = {referents.absolute(word, before.folder) for word in words}
+    state = {
+        **reply.state,
+        "referents": [each for each in reply.state["referents"] if each["value"] in words | paths],
+        "variables": {**before.reply.state.get("variables", {})},
+    }
+    state["variables"].pop(referents.ACTIVE_FILE, None)
+    risk = "destroy" if is_declared and shares_a_program else facts.risk
+    return with_command(reply, command)._replace(risk=risk, sure=False, permission="ask", slots={}, state=state)

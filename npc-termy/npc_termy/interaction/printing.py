@@ -1,0 +1,43 @@
+"""`--print` and `--shell`: the command and nothing else, for another program or for the prompt."""
+
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from npc_termy import screen
+from npc_termy.exits import NOT_RUN, NOT_UNDERSTOOD
+from npc_termy.reading.reader import Reader, Reading
+
+
+def print_command(reader: Reader, lines: Sequence[tuple[int, str]], state: Mapping[str, Any], shell: str) -> int:
+    texts = [text for _, text in lines]
+    if shell:  # from the key, on a line that may begin with termy's own name
+        from npc_termy.reading.phrasing import unquoted
+
+        texts = [unquoted(text.strip().removeprefix("termy ").strip()) for text in texts]
+    reading = reader.read_all(texts, Reading.start(state))
+    reply, command = reading.reply, reading.reply.command
+    if not reading.is_understood:
+        screen.show_reply(reply if reply.reason == "ambiguous" else reply._replace(related=reply.related[:3]))
+        return NOT_UNDERSTOOD
+    if not reply.calls:
+        screen.tell(reply.response)
+        return 0
+    if not command or any(call.name != "run_in_terminal" for call in reply.calls):
+        screen.warn("That takes a tool that is no shell command, so only termy itself can run it.")
+        return NOT_RUN
+    if shell:
+        from npc_termy.shell.programs import functions_of
+        from npc_termy.shell.requoting import for_shell
+
+        if not (line := for_shell(command, shell, functions_of(reader.npc))):
+            screen.warn(f"This would not work at a {shell} prompt, so ask termy to run it: {command}")
+            return NOT_RUN
+        command = line
+    if not reply.sure:
+        screen.note(screen.status_line(reply))
+    if shell and reply.risk == "destroy":
+        screen.warn("Destructive: this cannot be undone.")
+    sys.stdout.buffer.write(os.fsencode(command) + b"\n")
+    return 0

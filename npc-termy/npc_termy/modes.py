@@ -1,0 +1,125 @@
+"""From the options to the work that they ask for."""
+
+import json
+import os
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import npcforge_core
+from npc_termy import screen
+from npc_termy.exits import NOT_UNDERSTOOD, USAGE, TermyError
+from npc_termy.options import Options
+from npc_termy.reading.reader import Reader, Reading
+from npcforge_core import Npc
+
+if TYPE_CHECKING:
+    from npc_termy.stored.memory import Memory
+
+
+def serve(options: Options) -> int:
+    if "--version" in options:
+        screen.answer(f"termy, version {npcforge_core.__version__}")
+        return 0
+    name = options.value("--npc") or os.environ.get("TERMY_NPC") or "termy"
+    npc = npcforge_core.load(name, progress=screen.note)
+    if npc.name == "termy" != name:  # commands that call termy again can reach a user's own termy only by its path
+        os.environ["TERMY_NPC"] = str(npc.folders[0])
+
+    if "--teach" in options or "--taught" in options or "--unteach" in options:
+        from npc_termy.stored import teaching
+
+        return teaching.serve(npc, options)
+    if "--voice" in options:
+        from npc_termy.speech import switch_voice
+
+        return switch_voice(npc, options.value("--voice"))
+    if "--remove-context" in options:
+        _memory(npc, options).forget()
+        if not options.words:
+            screen.note("The conversation is forgotten.")
+            return 0
+    return _answer(npc, options)
+
+
+def _answer(npc: Npc, options: Options) -> int:
+    if options.words:
+        lines = [(0, _from_arguments(options.words))]
+    else:
+        from npc_termy.interaction.script import read_lines
+
+        lines = read_lines()
+    if not any(text.strip() for _, text in lines):
+        raise TermyError('Say what you want, as in: termy "show me the current date and time"', USAGE)
+    reader = Reader(npc, escalate=_escalation(npc, options))
+
+    if "--json" in options:
+        memory = _memory(npc, options) if "--session" in options else None
+        start = memory.recall() if memory else {}
+        reply = reader.read_all([text for _, text in lines], Reading.start(start)).reply
+        if memory:
+            memory.record(start, reply)
+        sys.stdout.write(json.dumps(reply.to_dict() | {"command": reply.command}) + "\n")
+        return 0
+    if "--print" in options:
+        from npc_termy.interaction.printing import print_command
+
+        return print_command(reader, lines, _memory(npc, options).recall(), options.value("--shell"))
+
+    from npc_termy.shell.running import Runner
+
+    runner = Runner(npc, _memory(npc, options), yes=options.yes)
+    if not options.words:
+        from npc_termy.interaction.keyboard import give_stdin_back
+
+        give_stdin_back()
+    if len(lines) > 1 or lines[0][0] > 1:
+        from npc_termy.interaction.script import run_script
+
+        return run_script(reader, runner, lines)
+    from npc_termy.interaction.exchange import Exchange
+
+    return Exchange(reader, runner).handle(lines[0][1])
+
+
+def _memory(npc: Npc, options: Options) -> "Memory":
+    from npc_termy.stored.memory import Memory
+
+    if "--session" in options:
+        os.environ["TERMY_SESSION"] = options.value("--session")  # for commands that call termy again
+        return Memory(npc.name, options.value("--session"))
+    return Memory(npc.name, os.environ.get("TERMY_SESSION") or None)
+
+
+def _from_arguments(words: Sequence[str]) -> str:
+    """The shell has taken the quotes off `termy create "my notes.txt"`, so they are put back."""
+
+    def is_one_value(word: str) -> bool:
+        has_own_quotes = len(word) > 1 and word[0] == word[-1] == '"' and '"' not in word[1:-1]
+        return not has_own_quotes and (word.split() != [word] or ";" in word.strip(";"))
+
+    if len(words) == 1:
+        return words[0]
+    return " ".join(npcforge_core.quote_value(word) if is_one_value(word) else word for word in words)
+
+
+def _escalation(npc: Npc, options: Options) -> bool | None:
+    """What the original's language-model flags come to, in the terms of `Conversation.say`."""
+    interpreter = options.value("--interpreter")
+    forcing = "-g" if "--generate" in options else "-i p" if interpreter == "p" else ""
+    steering = {"-d p": options.value("--decomposer") == "p", "-c": "--context" in options, "-a": "--agent" in options}
+    given = [flag for flag, is_given in steering.items() if is_given]
+    if npc.fallbacks:
+        if given:
+            screen.note(f"Ignoring {', '.join(given)}: the fallback's own settings say what it is told.")
+        return True if forcing else False if interpreter == "d" else None
+
+    lack = (
+        f"needs a language-model fallback, and {npc.name} has none configured. Install a plugin that has one "
+        f"(npc-forge plugins lists them), then run: npc-forge config {npc.name} fallbacks --add NAME"
+    )
+    if forcing:
+        raise TermyError(f"{forcing} {lack}", NOT_UNDERSTOOD)
+    if given := ["-i h"] * (interpreter == "h") + given:
+        screen.note(f"Ignoring {', '.join(given)}, which {lack}")
+    return None

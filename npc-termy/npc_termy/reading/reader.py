@@ -1,0 +1,112 @@
+"""From the text of a request to one reply, with its repeats and conditions, and without running anything."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from npc_termy.reading import referents
+from npcforge_core import Conversation, Environment, Npc, Reply
+
+_MAY_REFER = r"(?i)\b(it|that|this|them|there|same)\b"
+_MAY_HAVE_FLOW = r"(?i)\b(times|twice|thrice|if|unless|then|after|wait|sleep|pause)\b"
+
+
+class Reading(NamedTuple):
+    """A reply, and where it leaves things for the request that follows."""
+
+    reply: Reply
+    folder: str
+    """The working folder once it has run; empty if that cannot be foreseen."""
+    meant: Sequence[str] = ()
+    """What "it" stood for."""
+    text: str = ""
+    """The request, if it is a single one, which another intent could answer as well."""
+
+    @classmethod
+    def start(cls, state: Mapping[str, Any]) -> "Reading":
+        return cls(Reply("", "exact match", state=state), referents.working_folder())
+
+    @property
+    def is_understood(self) -> bool:
+        return not self.reply.reason and not self.reply.missing and not is_cancellation(self.reply)
+
+
+def is_cancellation(reply: Reply) -> bool:
+    return reply.intent is None and reply.status == "context match"
+
+
+class Reader:
+    def __init__(self, npc: Npc, *, escalate: bool | None = None) -> None:
+        self.npc = npc
+        self.clarify: Callable[[Reply], str | None] = lambda reply: None
+        """Gets a person's answer to a question or a list of suggestions."""
+        self.on_text: Callable[[str], None] | None = None
+        self._escalate = escalate
+        self._environment = Environment.current()
+
+    def read_all(self, texts: Sequence[str], before: Reading) -> Reading:
+        """Read requests that run one after the other. The first that is not understood stands for them all."""
+        readings: list[Reading] = []
+        for text in texts:
+            readings.append(before := self.read(text, before))
+            if not before.is_understood:
+                return before
+        if len(readings) == 1:
+            return before
+        from npc_termy.reading.composing import in_sequence
+
+        return in_sequence(readings)
+
+    def read(self, text: str, before: Reading) -> Reading:
+        is_an_answer = before.reply.state.get("question") and before.reply.state["question"].get("slot")
+        if not self._escalate and not is_an_answer and re.search(_MAY_HAVE_FLOW, text):
+            from npc_termy.reading.flow import read_flow
+
+            if reading := read_flow(self, text, before):
+                return reading
+        reading = self.read_plain(text, before)
+        if len(reading.reply.tools) > 1 and reading.folder != before.folder and not reading.reply.reason:
+            return self._across_folders(text, reading, before)
+        return reading
+
+    def _across_folders(self, text: str, whole: Reading, before: Reading) -> Reading:
+        """Read requests with a `cd` among them one by one, so that "it" stays in the folder that it was named in."""
+        from npc_termy.reading.phrasing import split_orders, split_requests
+
+        if not re.search(_MAY_REFER, text):
+            return whole
+        for pieces in (split_requests(text), split_orders(text)):
+            state, count = before, 0
+            for piece in pieces:
+                count += len((state := state._replace(reply=self.attempt(piece, state))).reply.tools)
+            if len(pieces) > 1 and count == len(whole.reply.tools):
+                return self.read_all(pieces, before)
+        return whole._replace(reply=whole.reply._replace(sure=False, permission="ask"))
+
+    def attempt(self, text: str, before: Reading, npc: Npc | None = None) -> Reply:
+        """What the dataset alone makes of `text`. Nobody is asked."""
+        return (npc or self.npc).respond(text, state=before.reply.state, environment=self._environment)
+
+    def read_plain(self, text: str, before: Reading) -> Reading:
+        conversation = self._conversation(before.reply.state)
+        return self.complete(conversation.say(text, on_text=self.on_text, escalate=self._escalate), text, before)
+
+    def complete(self, reply: Reply, text: str, before: Reading) -> Reading:
+        """Ask for whatever `reply` lacks, and work out where it leaves things."""
+        typed = text
+        while (reply.reason or reply.missing) and (answer := self.clarify(reply)):
+            reply = self._conversation(reply.state).say(answer, escalate=False)
+            typed += f"\n{answer}"
+        folder = referents.folder_after(reply, before.folder)
+        state = referents.placed(reply, before.reply.state, before.folder, folder)
+        is_single = len(reply.tools) < 2 and (typed == text or not self.attempt(text, before).reason)
+        meant = referents.meant(reply, before.reply.state, typed)
+        return Reading(reply._replace(state=state), folder, meant, text if is_single else "")
+
+    def alternatives(self, reading: Reading, before: Reading) -> list[Reply]:
+        found = self._conversation(before.reply.state).alternatives(reading.text, limit=8)
+        others = [each for each in found if each.intent != reading.reply.intent and (each.calls or each.missing)]
+        return [each for each in others if each.missing or each.calls != reading.reply.calls][:5]
+
+    def _conversation(self, state: Mapping[str, Any]) -> Conversation:
+        return Conversation(self.npc, state=state, environment=self._environment)

@@ -1,0 +1,1 @@
+"""Running commands in bash, and dealing with the shell that termy was started from."""

@@ -1,0 +1,109 @@
+"""Running a reply's commands in bash, and bringing back what they changed."""
+
+import os
+import shlex
+import sys
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from npc_termy import screen
+from npc_termy.exits import NOT_RUN, TermyError
+from npc_termy.reading import referents
+from npc_termy.shell import programs
+from npc_termy.shell.changes import Changes
+from npc_termy.shell.context import SharedContext
+from npc_termy.shell.shell_only import ShellOnly
+from npc_termy.shell.user_shell import UserShell
+from npc_termy.speech import Voice
+from npc_termy.stored.memory import Memory
+from npcforge_core import Conversation, Npc, Reply
+
+_NOT_FOUND = 127
+_SCRIPTS = Path(__file__).with_name("scripts")
+
+
+class Runner:
+    def __init__(self, npc: Npc, memory: Memory, *, yes: bool) -> None:
+        self.memory = memory
+        self.voice = Voice(npc)
+        self._npc = npc
+        self._yes = yes
+        self._shell = UserShell(programs.functions_of(npc))
+        self._named_missing: set[str] = set()
+        if yes:
+            os.environ["TERMY_YES"] = "1"  # for commands that call termy again
+
+    def needs_a_yes(self, reply: Reply) -> bool:
+        return bool(reply.calls) and not (reply.sure and (self._yes or reply.permission == "yolo"))
+
+    def obstacle(self, reply: Reply) -> str | None:
+        """Why the command would mean nothing outside the user's own shell."""
+        return ShellOnly(reply.command or "", self._shell).obstacle()
+
+    def hand_over(self, reply: Reply, obstacle: str) -> int:
+        is_in_history = self._shell.remember(reply.command or "", wrap=False)
+        screen.note(f"Not run: {obstacle} {'Press Up to get it.' if is_in_history else 'Type it there yourself.'}")
+        return NOT_RUN
+
+    def name_missing_programs(self, reply: Reply, *, even_optional: bool = False) -> bool:
+        """Say what has to be installed, once, and return whether anything does."""
+        missing = programs.missing(reply.command or "", self._shell.functions, even_optional=even_optional)
+        for name in missing:
+            if name not in self._named_missing:
+                screen.warn(programs.how_to_install(name))
+        self._named_missing.update(missing)
+        return bool(missing)
+
+    def run(self, reply: Reply, before: Mapping[str, Any], *, in_script: bool = False) -> int:
+        """Run what has been approved. A script's changes last until its end, as any shell script's do."""
+        if not reply.calls:
+            self.memory.record(before, reply)
+            return 0
+        command = reply.command or ""
+        if not in_script:
+            self._shell.remember(command)
+        try:
+            workspace = tempfile.TemporaryDirectory(prefix="termy.", ignore_cleanup_errors=True)
+        except OSError as error:
+            raise TermyError(f"No temporary folder can be made ({error}). Set TMPDIR to one with room.") from error
+        with workspace as name:
+            status, state, changes = self._run_in(Path(name), reply)
+        changes.apply()
+        # What a command named, and what its turn set, stand only if it succeeded.
+        if status == 0:
+            self.memory.record(before, reply._replace(state=state))
+        if not in_script:
+            self._shell.adopt(changes)
+        if status == _NOT_FOUND:
+            self.name_missing_programs(reply, even_optional=True)
+        elif remark := ShellOnly(command, self._shell).remark():
+            screen.note(remark)
+        return status
+
+    def _run_in(self, workspace: Path, reply: Reply) -> tuple[int, Mapping[str, Any], Changes]:
+        known = {**self.memory.recall().get("variables", {}), **reply.state.get("variables", {})}
+        context = SharedContext(workspace, known, self.voice)
+        settings = {
+            "TERMY_CONTEXT": context.folder,
+            "TERMY_PYTHON": sys.executable,
+            "TERMY_TTS": shlex.join(self.voice.program),
+            "_termy_workspace": workspace,
+            **ShellOnly(reply.command or "", self._shell).listings(workspace),
+        }
+        assignments = " ".join(f"{name}={shlex.quote(str(value))}" for name, value in settings.items())
+        sources = (f"source {shlex.quote(str(_SCRIPTS / script))}" for script in ("helpers.bash", "watch.bash"))
+
+        conversation = Conversation(self._npc)
+        conversation.propose(reply)
+        outcome = conversation.run(confirm=lambda _: True, prelude="; ".join([assignments, *sources]))
+        for result in outcome.results:
+            screen.show_result(result)
+
+        state = dict(conversation.state)
+        state["variables"] = {**state["variables"], **context.changed()}
+        active = state["variables"].get(referents.ACTIVE_FILE)
+        if active and active != known.get(referents.ACTIVE_FILE):  # set by a helper or by write_file
+            state["referents"] = [referents.file_referent(str(active)), *state["referents"]]
+        return outcome.exit_code, state, Changes.read(workspace)

@@ -1,0 +1,106 @@
+"""The conversation that carries on from one run of termy to the next, one for each terminal."""
+
+import os
+import time
+import zlib
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import PurePath
+from typing import Any
+
+from npc_termy import screen
+from npc_termy.reading import referents
+from npcforge_core import Reply, Session, StateError
+
+FORGOTTEN_AFTER = 30 * 60  # seconds
+_PREFIX = "terminal@"
+_KEY, _VERSION = "termy", 1  # what termy adds to the stored state
+
+
+class Memory:
+    """Without a name it is the terminal's own, which is a convenience: it expires, and its faults stop nothing."""
+
+    def __init__(self, npc: str, name: str | None) -> None:
+        self._is_named = name is not None
+        self._session = Session(npc, _PREFIX + _this_terminal() if name is None else name)
+
+    def forget(self) -> None:
+        self._session.forget()
+
+    def recall(self) -> dict[str, Any]:
+        state, _ = self._read()
+        return state
+
+    def record(self, before: Mapping[str, Any], reply: Reply) -> None:
+        """Store what `reply` changed. The rest is read afresh, since its command may have called termy itself."""
+        latest, named_at = self._read()
+        state = dict(reply.state or before or latest)
+        if not state:
+            return
+        old, new = before.get("variables", {}), state["variables"]
+        kept = {name: value for name, value in latest.get("variables", {}).items() if name in new or name not in old}
+        state["variables"] = kept | {name: value for name, value in new.items() if value != old.get(name)}
+        if state["referents"] == before.get("referents", []):
+            state["referents"] = latest.get("referents", [])
+        if not self._is_named:  # or the next request, whatever it was, could be taken for the answer
+            state["question"] = None
+
+        folder, now = referents.working_folder(), time.time()
+        state["referents"] = [referents.anchored(each, folder) for each in state["referents"]]
+        named_now = {PurePath(value).name for value in reply.slots.values()}
+        values = [each["value"] for each in state["referents"]]
+        named_at = {value: now if PurePath(value).name in named_now else named_at.get(value, now) for value in values}
+        try:
+            self._session.write(state | {_KEY: {"version": _VERSION, "folder": folder, "named_at": named_at}})
+        except StateError as error:
+            if self._is_named:
+                raise
+            screen.note(f"This will not be remembered: {error}")
+
+    def _read(self) -> tuple[dict[str, Any], dict[str, float]]:
+        """The state without what has expired, and when each referent was last named."""
+        self._session.forget_idle(_PREFIX, FORGOTTEN_AFTER)
+        try:
+            state = dict(self._session.read() or {})
+        except StateError:
+            if self._is_named:
+                raise
+            return {}, {}
+        own = state.pop(_KEY, None)
+        try:
+            named_at = {value: float(when) for value, when in own["named_at"].items()} if own else {}
+            has_moved = bool(own) and (own["version"] != _VERSION or own["folder"] != referents.working_folder())
+        except (KeyError, TypeError, ValueError, AttributeError):
+            return state | {"referents": []}, {}
+        if not state:
+            return {}, {}
+
+        expired = {value for value, when in named_at.items() if time.time() - when > FORGOTTEN_AFTER}
+        state["referents"] = [
+            each
+            for each in state["referents"]
+            if each["value"] not in expired and not (has_moved and referents.is_relative(each))
+        ]
+        if str(state["variables"].get(referents.ACTIVE_FILE)) in expired:
+            del state["variables"][referents.ACTIVE_FILE]
+        return state, {value: when for value, when in named_at.items() if value not in expired}
+
+
+def _this_terminal() -> str:
+    """A terminal's processes share a session id. Its device would not do: the next window to open gets the same."""
+    if not hasattr(os, "getsid"):
+        return str(os.getppid())
+    host = f"{zlib.crc32(os.fsencode(os.uname().nodename)):08x}"  # a home folder may be shared
+    session = os.getsid(0)
+    if session == os.getpid() and not _has_a_terminal():  # a program has detached it, so the id is new each time
+        with suppress(OSError):
+            session = os.getsid(os.getppid())
+    return f"{host}-{session}"
+
+
+def _has_a_terminal() -> bool:
+    try:
+        os.close(os.open("/dev/tty", os.O_RDONLY))
+    except OSError:
+        return False
+    return True
