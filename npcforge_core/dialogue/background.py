@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from npcforge_core.dialogue.state import Pick
 from npcforge_core.dialogue.understanding import Mind, Verdict
+from npcforge_core.index.tables import Names
 from npcforge_core.matching.request import Request, Situation
 from npcforge_core.matching.values import Filling, typed_fillings
 from npcforge_core.text.clauses import clauses_of, forgoes_a_change, is_a_statement, musings, pauses_before, subject_of
@@ -27,7 +28,7 @@ def without_background(mind: Mind, whole: Utterance, situation: Situation) -> Ve
     readings = []
     for first, last in _possible_requests(whole, clauses):
         before, after, own = clauses[:first], clauses[last + 1 :], clauses[first : last + 1]
-        for text, remarks in _wordings(whole, range(own[0].start, own[-1].stop), before):
+        for text, remarks in _wordings(whole, range(own[0].start, own[-1].stop), before, mind.layers[0].openers):
             verdict = mind.understand(Utterance(text, whole.language, whole.budget), situation, with_packs=False)
             is_only_said = all(is_a_statement(whole, clause) for clause in own)
             if verdict.reason == "blocked" and first == last and not is_only_said and not before:
@@ -70,12 +71,14 @@ def _possible_requests(whole: Utterance, clauses: Sequence[range]) -> Iterator[t
                 yield first, last
 
 
-def _wordings(whole: Utterance, request: range, before: Sequence[range]) -> Iterator[tuple[str, Sequence[range]]]:
+def _wordings(
+    whole: Utterance, request: range, before: Sequence[range], openers: Names
+) -> Iterator[tuple[str, Sequence[range]]]:
     """The request with what its pronoun stands for in its place, and the clauses before it that are then left over."""
 
     def is_a_remark(clause: range) -> bool:
         is_brief = len(clause) <= _LONGEST_PREAMBLE and {whole.shapes[at] for at in clause} == {WORD}
-        return is_brief or is_a_statement(whole, clause)
+        return (is_brief and whole.stems[clause.start] not in openers) or is_a_statement(whole, clause)
 
     def meaning(pronoun: Phrase, antecedent: range) -> str:
         head = whole.text[whole.tokens[request.start].start : whole.tokens[pronoun.start].start]

@@ -16,7 +16,7 @@ from npcforge_core.index.tables import encode
 from npcforge_core.ndf.calls import BARE, TERMINAL, arguments_of, call_part, command_of, name_of
 from npcforge_core.ndf.model import RISKS, Intent
 from npcforge_core.ndf.tags import INSTALLED, Datum, Expansion
-from npcforge_core.text.formats import SEPARATOR, formatted, joint
+from npcforge_core.text.formats import SEPARATOR, WORDS, formatted, joint
 from npcforge_core.text.markup import Condition
 
 _DRAWN_ONCE = ("completion", "unknown", "related")
@@ -61,7 +61,10 @@ class Renderer:
     def _parts(self, source: str, between: str = " ") -> Iterator[str | Datum]:
         """Each of a slot's several values is a part of its own."""
         for part in self._expansion.parts(source):
-            if isinstance(part, str) or not ((slot := self._intent.slots.get(part.name)) and slot.many):
+            if not isinstance(part, str) and part.format == WORDS:
+                yield from [] if _text(part) else ["sh -c "]
+                part = Datum(part.name, _text(part) or part.text)
+            elif isinstance(part, str) or not ((slot := self._intent.slots.get(part.name)) and slot.many):
                 yield part
                 continue
             link = f" {joint(part.format)} " if joint(part.format) else between

@@ -22,6 +22,7 @@ from npcforge_core.text.utterance import GRAMMAR, IGNORABLE, Utterance
 
 _Splitter = Callable[[str], list[str]]
 _MOST_SEAMS = 3
+_PLAINLY = 0.8
 _LONGEST_LETTER = 12  # sentences
 
 
@@ -45,6 +46,10 @@ class Step(NamedTuple):
 
 def _is_clean(step: Step) -> bool:
     return step.is_answered and not step.reply.unexplained and not step.verdict.picks[0].layer
+
+
+def _is_an_order(step: Step) -> bool:
+    return _is_clean(step) and bool(step.reply.calls) and step.reply.confidence >= _PLAINLY
 
 
 def check_length(message: str) -> None:
@@ -152,12 +157,12 @@ class Turn:
         utterance = self.utterance(text)
         for seam in list(seams(utterance))[:_MOST_SEAMS]:
             first = self._read_piece(f"{piece}.a", utterance.source(0, seam.start), state)
-            if _is_clean(first) and first.reply.calls:
+            if _is_an_order(first):
                 rest = utterance.text[utterance.tokens[seam.stop].start :]
                 following = [self._read_piece(f"{piece}.b", rest, first.state)]
                 if not _is_clean(following[0]):
                     following = self._read_orders(f"{piece}.b", rest, first.state) or following
-                if all(_is_clean(step) and step.reply.calls for step in following):
+                if all(map(_is_an_order, following)):
                     return [first, *following]
         return None
 

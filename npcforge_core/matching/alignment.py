@@ -14,6 +14,7 @@ from npcforge_core.matching.values import Filling, may_be_text, opens_with_quote
 from npcforge_core.ndf.model import Intent
 from npcforge_core.text.language import Role
 from npcforge_core.text.patterns import AnyOrder, Choice, Gap, Maybe, Node, Rule, Series, Words, parse_pattern
+from npcforge_core.text.tokens import fold
 from npcforge_core.text.utterance import GRAMMAR, SKIPPABLE
 
 CONTENT = 4
@@ -69,8 +70,9 @@ class Aligner:
         self._options: Sequence[_Move] = ()
         self._is_tight = False
         for position, token in enumerate(request.tokens):
-            for word in [] if token.quoted else [token.key, *corrections.get(position, ())]:
-                weight = self.weights[position]
+            weight, typos = self.weights[position], corrections.get(position, ())
+            possessor = request.utterance.language.possessor(token.text) if weight == CONTENT else ""
+            for word in () if token.quoted else dict.fromkeys([token.key, fold(possessor) or token.key, *typos]):
                 gain = Gain(weight, weight, exactness=-(word != token.key), words=1)
                 self._literals.setdefault(word, []).append(
                     (position, position + 1, Reading(gain, (Literal(position, word),)))

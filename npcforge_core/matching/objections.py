@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from npcforge_core.index.wording import ENQUIRES, FORBIDS, NEGATES, REPORTS, mood_mark, opening_prohibition
 from npcforge_core.matching.request import Request
 from npcforge_core.matching.values import Filling
-from npcforge_core.ndf.calls import arguments_of, command_of, name_of
+from npcforge_core.ndf.calls import runs_a_command
 from npcforge_core.ndf.model import Intent
 from npcforge_core.text.clauses import clauses_of, musings, reported_deed, seams
 from npcforge_core.text.language import Role
@@ -44,14 +44,10 @@ def objections(
         doubts.update(_another_mood(request, intent, left))
     if intent.risk == "destroy":
         doubts.update(position for position in left if not request.utterance.roles[position] & GRAMMAR)
-        doubts.update(typos)
+        doubts.update(typos if is_loose else set(typos).intersection(request.utterance.without(GRAMMAR)[:1]))
     if not (additions or doubts) or confidence_without(additions) < request.config.threshold:
         return ()
     return request.utterance.runs(additions | doubts)
-
-
-def _runs_a_command(request: Request, intent: Intent) -> bool:
-    return any(command_of(name_of(tool), arguments_of(tool), request.config.tools) for tool in intent.tools or ())
 
 
 def _mere_talk(request: Request, intent: Intent) -> Iterator[int]:
@@ -61,7 +57,7 @@ def _mere_talk(request: Request, intent: Intent) -> Iterator[int]:
     found = [at for positions in moods if mood_mark(utterance, positions) not in marks for at in positions]
     if (verb := reported_deed(utterance)) is not None and REPORTS not in marks and len(clauses_of(utterance)) == 1:
         found += [] if any(seams(utterance)) else [verb]  # "I lost a file and want it back"
-    if found and _runs_a_command(request, intent):
+    if found and runs_a_command(intent, request.config):
         yield from found
 
 
@@ -73,7 +69,7 @@ def _negations(request: Request, intent: Intent, left: frozenset[int]) -> Iterat
     negations = [position for position in left if utterance.roles[position] & Role.NEGATIONS.value]
     if not negations:
         return
-    is_command = _runs_a_command(request, intent)
+    is_command = runs_a_command(intent, request.config)
     for position in negations:
         following = (
             at for at in range(position, len(request.tokens)) if not utterance.roles[at] & (GRAMMAR | NEGATING)

@@ -9,6 +9,7 @@ from itertools import chain
 
 from npcforge_core.index.wording import ALWAYS_NEGATES, ENQUIRES, placeholder
 from npcforge_core.matching.assignment import Assignment, assign
+from npcforge_core.matching.coverage import covered
 from npcforge_core.matching.objections import objections
 from npcforge_core.matching.request import TIE_RATIO, Candidate, Request
 from npcforge_core.matching.scoring import Ranking, Scored, rank
@@ -20,7 +21,7 @@ from npcforge_core.text.tokens import words_of
 from npcforge_core.text.utterance import GRAMMAR, IGNORABLE, RESTRICTING, SKIPPABLE
 
 _NO_VALUES = Assignment((), {}, (), 1.0)
-_RESCORED = 4
+_RESCORED = 8
 _WORTH_RESCORING = 0.5  # of the best score
 _WORTH_EXAMINING = 0.6  # of the threshold; a request may fall that far for a qualifier alone
 _STEPS_PER_RANKING, _STEPS_PER_WORD = 100, 12
@@ -134,21 +135,23 @@ class Resemblance:
         if self.contradicts(intent, assignment.fillings):
             return None
 
-        def confidence_without(positions: Collection[int]) -> float:
-            if not positions or scored.confidence * assignment.trust >= self._dataset.config.threshold:
-                return scored.confidence * assignment.trust
-            excused = rescored(positions)
-            return excused[1].confidence * assignment.trust if excused else 0.0
-
         phrased = [position for found in assignment.fillings for position in found.phrase]
         left, typos = self._account(
             intent, ranking, {*own, *phrased, *type_nouns(self._request, intent, assignment.fillings)}
         )
+
+        def confidence_without(positions: Collection[int]) -> float:
+            confidence = scored.confidence
+            if positions and confidence * assignment.trust < self._dataset.config.threshold:
+                confidence = excused[1].confidence if (excused := rescored(positions)) else 0.0
+            still_left = set(left).difference(positions)
+            return covered(confidence * assignment.trust, self._request, intent, still_left, assignment.slots)
+
         if own and {*own, *left}.issuperset(utterance.without(GRAMMAR)):  # values alone ask for nothing
             return None
         return Candidate(
             intent.id,
-            round(scored.confidence * assignment.trust * self._affirmation(intent, left), 4),
+            round(confidence_without(()) * self._affirmation(intent, left), 4),
             slots=assignment.slots,
             guessed=assignment.guessed,
             corrections={utterance.tokens[position].text: word for position, word in typos.items()},

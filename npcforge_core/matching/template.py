@@ -10,11 +10,13 @@ from npcforge_core.matching.values import Filling, is_announced, is_guess, type_
 from npcforge_core.ndf.model import Intent
 from npcforge_core.text.language import Role
 from npcforge_core.text.shapes import WORD
+from npcforge_core.text.tokens import fold
 from npcforge_core.text.utterance import GRAMMAR, Utterance
 
 _WEAKEST = 0.25
 _CLEARLY_A_COUNTER_EXAMPLE = 0.6
 _OUTRANKED = 0.85
+_PER_LEADING_WORD = 0.1  # "how do I" takes nothing from the fit, though it keeps a match from being sure
 
 
 class Fit(NamedTuple):
@@ -117,7 +119,7 @@ def _fit(request: Request, intent: Intent, source: str, reading: Reading, weight
     ):
         used = used.union(asks)  # "is 7 prime" is how one says `{number} prime`
     left = [position for position, weight in enumerate(weights) if weight and position not in used]
-    typos = [literal for literal in literals if literal.word != tokens[literal.position].key]
+    typos = [literal for literal in literals if _is_a_typo(request, literal)]
 
     # A slot that takes any word is only half a sign that the pattern was meant.
     earned = max(
@@ -127,7 +129,10 @@ def _fit(request: Request, intent: Intent, source: str, reading: Reading, weight
     )
     misspelt = sum(CONTENT / 2 / len(typo.word) for typo in typos)
 
-    costs = {at: weights[at] for at in left} | dict.fromkeys(_reversals(request, intent, fillings, left), CONTENT)
+    costs: dict[int, float] = {at: weights[at] for at in left}
+    costs |= dict.fromkeys(_reversals(request, intent, fillings, left), CONTENT)
+    if len(lead := utterance.opening(Role.FUNCTION_WORDS.value)) > 1:
+        costs |= {at: _PER_LEADING_WORD for at in lead if at in costs}
 
     def confidence_without(excused: Collection[int]) -> float:
         return round((earned - misspelt) / (earned + sum(costs[at] for at in left if at not in excused)), 4)
@@ -156,6 +161,11 @@ def _fit(request: Request, intent: Intent, source: str, reading: Reading, weight
     )
     merits = reading.gain.literal, reading.gain.evident, bool(intent.parent), intent.overlay, len(intent.when)
     return Fit(candidate, merits, in_values, fillings)
+
+
+def _is_a_typo(request: Request, literal: Literal) -> bool:
+    token = request.tokens[literal.position]
+    return literal.word != token.key and literal.word != fold(request.utterance.language.possessor(token.text))
 
 
 def _reversals(request: Request, intent: Intent, fillings: Sequence[Filling], left: Collection[int]) -> list[int]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
+from npcforge_core.ndf.model import Config, Intent
 from npcforge_core.text.markup import TAG
 
 TERMINAL = "run_in_terminal"
@@ -53,3 +54,7 @@ def strings_in(value: Any) -> Iterator[str]:
     elif isinstance(value, Mapping | list | tuple):
         for part in value.values() if isinstance(value, Mapping) else value:
             yield from strings_in(part)
+
+
+def runs_a_command(intent: Intent, config: Config) -> bool:
+    return any(command_of(name_of(tool), arguments_of(tool), config.tools) for tool in intent.tools or ())

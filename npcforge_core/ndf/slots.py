@@ -32,9 +32,8 @@ class SlotReader:
             gap_types = [gap.type for gap in gaps if gap.slot == name]
             own = declared.get(name, {})
             # A slot that says what type it is owes nothing to its namesake in slots.json.
-            declaration = (
-                own if "type" in own or (any(gap_types) and name not in declared) else self._shared(name) | own
-            )
+            is_typed = "type" in own or (all(gap_types) and name not in declared)
+            declaration = own if is_typed else self._shared(name) | own
             at = place.at("slots", name) if own and isinstance(fields["slots"], dict) else None
             at = at or place.at("slots" if name in declared else "patterns")
             slots[name] = self._slot(name, declaration, gap_types, name in needed, at)

@@ -62,9 +62,13 @@ class ToolChecker:
         name = intent.slot_behind(part.name)
         slot = intent.slots.get(name)
         is_code = not self._types.is_inert(slot) if slot else name in self._variables
-        if is_code and not part.is_escaped_for(reader):
+        is_meant_as_code = slot is not None and "command" in slot.types
+        if is_code and not is_meant_as_code and not part.is_escaped_for(reader):
             problem = f"<||{part.name}||> would be read as code ({reader}), so a match is never sure."
-            self._report.warn(place, problem, "Pass it as an argument, or give it a number type or a list of values.")
+            mend = (
+                'Pass it as an argument, give it a number type or a list of values, or if it is code, type "command".'
+            )
+            self._report.warn(place, problem, mend)
 
     def _variants(self, intent: Intent, command: str) -> Iterator[list[str | Datum]]:
         """Yield the command as its conditions can leave it: all true, all false, then each on its own."""

@@ -9,6 +9,7 @@ SEPARATOR = "\0"
 """Between the values of a slot that takes many. No value can hold it."""
 FOR_SED = ("regex", "replacement")
 """These leave nothing in a value that sed would act on."""
+WORDS = "words"
 
 _JOIN = "join "
 _DAY = 86400
@@ -38,6 +39,11 @@ def _name(path: str) -> str:
     return path.rstrip("/").rpartition("/")[2]
 
 
+def _words(command: str) -> str:
+    """A program and its arguments, or nothing if it needs a shell, as a pipe or a wildcard does."""
+    return SEPARATOR.join(command.split()) if re.fullmatch(r"[\w./][\w./+-]*( +[\w./:=@%+,-]+)*", command) else ""
+
+
 FORMATS: Mapping[str, Callable[[str], str]] = {
     "short": _short_size,
     "find": _find_size,
@@ -53,6 +59,7 @@ FORMATS: Mapping[str, Callable[[str], str]] = {
     "upper": str.upper,
     "regex": _escaped("\\/.*[]^$"),
     "replacement": _escaped("\\/&"),
+    WORDS: _words,
     "several": lambda values: "yes" if SEPARATOR in values else "",
 }
 

@@ -94,6 +94,7 @@ def compile_language(data: Mapping[str, Any], vocabulary: Mapping[str, Iterable[
         "roles": roles,
         "opposites": opposites,
         "past_endings": data["past_endings"],
+        "possessive_endings": data["possessive_endings"],
         "path_nouns": data["path_nouns"],
         "clause_words": {kind: [phrase_key(word) for word in words] for kind, words in data["clause_words"].items()},
         **{name: [phrase_key(word) for word in words] for name, words in word_sets.items()},
@@ -117,6 +118,7 @@ class Language:
         self.light_words = frozenset[str](compiled["light_words"])
         """Words that seldom change what is asked."""
         self.past_endings = tuple[str, ...](compiled["past_endings"])
+        self._possessive_endings: Sequence[str] = compiled["possessive_endings"]
         self.path_nouns: Mapping[str, Sequence[str]] = compiled["path_nouns"]
         self.clause_words = {kind: frozenset[str](words) for kind, words in compiled["clause_words"].items()}
         self.size_units: Mapping[str, int] = compiled["size_units"]
@@ -134,6 +136,10 @@ class Language:
         with self._stemming:
             stems: list[str] = self._stemmer.stemWords(words)
         return stems
+
+    def possessor(self, word: str) -> str:
+        """ "alice" of "alice's", or nothing."""
+        return next((word.removesuffix(each) for each in self._possessive_endings if word.endswith(each)), "")
 
     @cached_property
     def changes(self) -> frozenset[str]:

@@ -80,6 +80,11 @@ def _path(utterance: Utterance, start: int) -> Iterator[Found]:
             return
 
 
+def _word(utterance: Utterance, start: int) -> Iterator[Found]:
+    for found in _WORD_TOKEN(utterance, start):
+        yield found if found.evident else found._replace(value=utterance.language.possessor(found.value) or found.value)
+
+
 def _number(valid: Callable[[str], object] = bool) -> Finder:
     return lambda utterance, start: (Found(*found, True) for found in numbers_at(utterance, start) if valid(found[1]))
 
@@ -125,6 +130,7 @@ def _is_port(digits: str) -> bool:
 
 _ANY_SHAPE = f"{WORD} number quantity email ip host option glob path"
 _PATH_TOKEN = _one_token("path quoted", _ANY_SHAPE)
+_WORD_TOKEN = _one_token("quoted", f"{WORD} number quantity email ip host path url")
 _PATH = SlotType(_path, "path", "path")
 _QUOTED = SlotType(_one_token("quoted", valid=lambda text: True), "text")
 _IP = SlotType(_one_token("ip", valid=_is_ip), "host", inert=True)
@@ -132,8 +138,9 @@ _IP = SlotType(_one_token("ip", valid=_is_ip), "host", inert=True)
 BUILT_IN: Mapping[str, SlotType] = {
     "text": _QUOTED._replace(free=True),
     "term": _QUOTED._replace(free=True, short=True),
+    "command": _QUOTED._replace(free=True),
     "quoted": _QUOTED,
-    "word": SlotType(_one_token("quoted", f"{WORD} number quantity email ip host path url"), "word"),
+    "word": SlotType(_word, "word"),
     "letter": SlotType(_letter, "word"),
     "path": _PATH,
     "file": _PATH,

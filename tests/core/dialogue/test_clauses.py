@@ -11,6 +11,8 @@ def npc(make_npc):
         {"id": "port", "patterns": ["what is using [port] {port}"], "tools": ["lsof -i :<||port||>"], "risk": "read"},
         {"id": "space", "input": ["how much space is free"], "tools": ["df -h"]},
         {"id": "rm", "patterns": ["delete {file}"], "tools": ["rm <||file||>"]},
+        {"id": "peek", "patterns": ["list {file!}"], "tools": ["unzip -l <||file||>"], "risk": "read"},
+        {"id": "restart", "patterns": ["restart {word}"], "tools": ["service <||word||> restart"]},
     )
 
 
@@ -42,4 +44,31 @@ def test_a_remark_may_hold_the_value(npc):
     ["delete old.log, unless it is open", "don't do it yet, delete old.log", "delete old.log, if nobody objects"],
 )
 def test_a_condition_is_no_remark(npc, message):
+    assert npc.respond(message).command is None
+
+
+@pytest.mark.parametrize(
+    ("message", "command"),
+    [
+        ("old.log is far too big, delete it", "rm old.log"),
+        ("nginx crashed, restart it", "service nginx restart"),
+        ("I copied a.txt to b.txt, delete it", None),
+        ("I need a.txt but the others are junk, delete them", None),
+    ],
+)
+def test_a_pronoun_stands_for_the_one_thing_that_the_remark_names(npc, talk, message, command):
+    reply = talk(npc, "list earlier.zip", message)
+    assert (reply.command, reply.sure) == (command, False)
+
+
+def test_only_reading_abides_by_a_change_forgone(npc):
+    assert npc.respond("list a.zip without extracting it").command == "unzip -l a.zip"
+    assert npc.respond("restart nginx without stopping it").command is None
+
+
+@pytest.mark.parametrize(
+    "message",
+    ["what if I restart nginx", "should we restart nginx", "Sam restarted the nginx", "hold off on the restart nginx"],
+)
+def test_thinking_aloud_and_reports_ask_for_nothing(npc, message):
     assert npc.respond(message).command is None

@@ -200,10 +200,10 @@ def test_an_example_without_its_negation_is_not_that_example(make_npc):
     assert [npc.respond(f"check a number is {end}").reason for end in ("prime", "not prime")] == ["unknown", None]
 
 
-def test_a_remark_beside_a_question_is_passed_over_only_in_talk(npc, admin):
+def test_a_remark_beside_a_question_is_passed_over_but_never_sure(npc, admin):
     reply = npc.respond("Where is my new card? It has been two weeks. I am furious.")
     assert (reply.intent, reply.sure, len(reply.unexplained)) == ("late", False, 2)
-    assert admin.respond("List files. It has been two weeks since the outage.").command is None
+    assert admin.respond("List files. It has been two weeks since the outage.").sure is False
 
 
 def test_inputs_that_differ_only_in_a_symbol_or_an_options_case_stay_apart(make_npc):

@@ -1,0 +1,64 @@
+"""Where a value begins and ends, and which intent it speaks for."""
+
+import pytest
+
+import npcforge_core
+
+
+@pytest.fixture
+def grep(make_npc):
+    slots = {"text": "term", "file": {"type": "file", "phrases": "in {file}"}, "names": {"phrases": "names only"}}
+    command = "grep<||if names||> -l<||/if||> <||text||> <||file||>"
+    return make_npc({"patterns": ["search for {text}"], "slots": slots, "tools": [command]})
+
+
+@pytest.mark.parametrize(
+    ("message", "command"),
+    [
+        ("search for no space left in app.log", "grep 'no space left' app.log"),
+        ("in app.log search for timeout.", "grep timeout app.log"),
+        ("in app.log search for timeout, names only", "grep -l timeout app.log"),
+    ],
+)
+def test_a_term_is_a_few_words_of_one_clause(grep, message, command):
+    assert grep.respond(message).command == command
+
+
+def test_a_possessive_is_not_part_of_a_word(make_npc):
+    npc = make_npc({"patterns": ["show {word} jobs"], "output": "<||word||>"}, {"patterns": ["clear apt cache"]})
+    assert npc.respond("show alice's jobs").response == "alice"
+    assert npc.respond("clear apt's cache").sure
+
+
+def test_a_value_of_a_narrow_type_speaks_for_its_intent(make_npc):
+    npc = make_npc(
+        {"id": "folder", "patterns": ["list {path}"], "output": "<||path||>"},
+        {"id": "zip", "patterns": ["list {path:archive}"], "slots": {"path": "path"}, "output": "<||path||>"},
+        files={"dataset/types.json": {"archive": r"\.zip$"}},
+    )
+    assert [npc.respond(f"list {name}").intent for name in ("a.zip", "src/")] == ["zip", "folder"]
+
+
+def test_a_tie_between_intents_with_one_command_needs_no_question(make_npc):
+    npc = make_npc(
+        {"patterns": ["run {file}"], "tools": ["python3 <||file||>"]},
+        {"patterns": ["run {path}"], "tools": ["python3 <||path||>"]},
+    )
+    assert npc.respond("run a.py").command == "python3 a.py"
+
+
+@pytest.mark.parametrize(
+    ("given", "command"),
+    [("make -j4 all", "nohup make -j4 all"), ('"ls *.c | wc -l"', "nohup sh -c 'ls *.c | wc -l'")],
+)
+def test_a_command_is_code_on_purpose_and_never_sure(npc_folder, given, command):
+    folder = npc_folder({"patterns": ["detach {command}"], "tools": ["nohup <||command:words||>"]})
+    reply = npcforge_core.load(folder).respond(f"detach {given}")
+    assert (reply.command, reply.sure) == (command, False)
+    assert not npcforge_core.validate(folder)
+
+
+@pytest.mark.parametrize("given", ["rm -r build", '"rm *"'])
+def test_a_command_brings_its_own_risk(make_npc, given):
+    npc = make_npc({"patterns": ["detach {command}"], "tools": ["nohup <||command:words||>"]})
+    assert npc.respond(f"detach {given}").risk == "destroy"
