@@ -52,6 +52,7 @@ FORMATS: Mapping[str, Callable[[str], str]] = {
     "hours": _whole(3600),
     "days": _whole(_DAY),
     "whole_days": lambda seconds: "" if float(seconds) % _DAY else _whole(_DAY)(seconds),
+    "digits": lambda text: re.sub(r"(?<=\d)[^\d.].*", "", text),
     "name": _name,
     "stem": lambda path: re.sub(r"(?<=[^/.])(\.tar)?\.\w+$", "", path.rstrip("/")),
     "extension": lambda text: text if "*" in text else f"*.{text.lstrip('.')}",

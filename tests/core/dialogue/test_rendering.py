@@ -15,6 +15,7 @@ from npcforge_core import Environment, quote_value
         ("path", "<||x:stem||>", "out/site.tar.gz", "out/site"),
         ("path", "<||x:name:stem||>", "out/.env", ".env"),
         ("word", "<||x:extension||>", ".ts", "*.ts"),
+        ("word", "<||x:digits||>", "12.5%", "12.5"),
         ("duration", "<||if x:whole_days||>days<||else||>less<||/if||>", "90 minutes", "less"),
         ("path", "<||if x = *.zip||>zip<||else if x = *.tgz or *.tar.gz||>tar<||else||>?<||/if||>!", "a.TGZ", "tar!"),
         ("sum", "<||x||>", "(1,200 + 3) times two", "(1200 + 3) * 2"),
