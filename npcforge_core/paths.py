@@ -1,14 +1,22 @@
 """Where the user's files are kept."""
 
 import os
+import sys
 from pathlib import Path
 from typing import Literal
+
+_UNDER_HOME = {"data": ".local/share", "cache": ".cache", "state": ".local/state"}
 
 
 def _home(kind: Literal["data", "cache", "state"]) -> Path:
     if home := os.environ.get("NPCFORGE_HOME"):
         root = Path(home).expanduser().absolute()
         return root if kind == "data" else root / kind
+
+    # Importing platformdirs takes a quarter of termy's whole run, and on Linux it would say just this.
+    usual = os.environ.get(f"XDG_{kind.upper()}_HOME") or f"{os.environ.get('HOME') or '~'}/{_UNDER_HOME[kind]}"
+    if sys.platform == "linux" and usual.startswith("/"):
+        return Path(usual, "npc-forge")
 
     import platformdirs
 
