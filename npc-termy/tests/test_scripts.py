@@ -98,6 +98,7 @@ def test_a_repeated_cd_lasts(run_termy):
         'if "flurble" then "create a.txt" else "create b.txt"',
         "if the moon is full then create a.txt else create b.txt",
         'if "ask politely" then "create a.txt" else "create b.txt"',
+        "if the disk is full then create a.txt else create b.txt",
         'if "say a" then "create a.txt" else "flurble"',
         "run 3 times flurble",
         "create a.txt 0 times",
@@ -106,8 +107,14 @@ def test_a_repeated_cd_lasts(run_termy):
     ],
 )
 def test_what_is_not_understood_runs_nothing(run_termy, bot, made, text):
-    bot({"ask politely": "test -e x && echo yes || echo no"})
+    bot({"ask politely": "test -e x && echo yes || echo no", "the disk is full": "df"})
     assert (run_termy("-y", text, status=121).stdout, made()) == ("", [])
+
+
+def test_a_claim_in_quotes_is_shown_before_it_is_taken_for_a_test(run_termy, bot, made):
+    bot({"the disk is full": "df"})
+    assert "not sure" in run_termy("-y", 'if "the disk is full" then "create a.txt"', status=122).stderr
+    assert made() == []
 
 
 def test_a_count_that_may_be_dictated_text_is_not_sure(run_termy, made):

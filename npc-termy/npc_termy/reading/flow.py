@@ -14,6 +14,7 @@ from npcforge_core import Npc, Reply
 _MOST_PIECES, _DEEPEST, _LONGEST, _MOST_REPEATS = 100, 8, 10_000, 10_000
 _AS_WRITTEN = ("exact match", "context match")
 _NEVER_FAILS = r"\|\|\s*(?:true|:|(?:echo|printf)\b[^;&|]*)\s*$|\belse\s+(?:echo|printf)\b[^;&|]*;\s*fi\s*$"
+_CLAIM = r"(?i)\S\s+(?:am|is|are|was|were|has|have)(?:n't)?\b|^(?:it|there|i|we)'(?:s|m|re)\b"
 _depth = ContextVar("depth", default=0)
 
 
@@ -77,7 +78,7 @@ def _read_choice(reader: Reader, choice: Choice, before: Reading) -> Reading:
     if choice.condition_is_last and re.match(r"(?i)(it|that|this)\b", choice.condition):
         # In "delete a.txt if it exists", the branch says what "it" is.
         before = composing.as_if_named(before, reader.attempt(choice.then, before))
-    condition = _read_condition(reader, unquoted(choice.condition), before)
+    condition = _read_condition(reader, choice.condition, before)
     if not condition.is_understood:
         return condition
     branches = []
@@ -88,17 +89,23 @@ def _read_choice(reader: Reader, choice: Choice, before: Reading) -> Reading:
     return composing.conditional(condition, branches, before, is_negated=choice.is_negated)
 
 
-def _read_condition(reader: Reader, text: str, before: Reading) -> Reading:
+def _read_condition(reader: Reader, written: str, before: Reading) -> Reading:
     """A condition holds if its command succeeds, so a guess at it would choose a branch at random."""
+    text = unquoted(written)
     reply = reader.attempt(text, before)
-    if reply.status not in _AS_WRITTEN and _explains(test := reader.attempt(text, before, _tests())):
-        reply = test._replace(npc=reply.npc)
-    if reply.reason or reply.missing or (reply.status not in _AS_WRITTEN and not reply.calls):
+    test = reader.attempt(text, before, _tests())
+    # "the disk is full" is near a request for a report, and that succeeds whatever it reports.
+    is_a_claim = bool(re.search(_CLAIM, text))
+    if _explains(test) and (is_a_claim or reply.status not in _AS_WRITTEN):
+        reply, is_a_claim = test._replace(npc=reply.npc), False
+    is_doubtful = reply.status == "probabilistic match" or (is_a_claim and bool(reply.calls))
+    is_idle = reply.status not in _AS_WRITTEN and not reply.calls
+    if reply.reason or reply.missing or is_idle or (is_doubtful and text == written):
         problem = f'I do not understand the condition "{text}", so neither branch runs.'
         return composing.refused(before, problem, reply.reason if reply.reason == "limit" else "blocked")
     if re.search(_NEVER_FAILS, reply.command or ""):
         return composing.refused(before, f'The command for "{text}" succeeds either way, so it is no condition.')
-    if reply.status == "probabilistic match":
+    if is_doubtful and reply.status not in _AS_WRITTEN:
         reply = reply._replace(sure=False, permission="ask")
     return reader.complete(reply, text, before)
 
