@@ -22,7 +22,8 @@ def serve(options: Options) -> int:
         screen.answer(f"termy, version {npcforge_core.__version__}")
         return 0
     name = options.value("--npc") or os.environ.get("TERMY_NPC") or "termy"
-    npc = npcforge_core.load(name, progress=screen.note)
+    with screen.progress() as report:
+        npc = npcforge_core.load(name, progress=report)
     if npc.name == "termy" != name:  # commands that call termy again can reach a user's own termy only by its path
         os.environ["TERMY_NPC"] = str(npc.folders[0])
 

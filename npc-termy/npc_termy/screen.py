@@ -2,8 +2,10 @@
 
 import json
 import os
+import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 from npcforge_core import Reply, ToolResult, printable
 
@@ -27,12 +29,31 @@ def warn(text: str) -> None:
     _show(text, _YELLOW)
 
 
+@contextmanager
+def progress() -> Iterator[Callable[[str], None]]:
+    """On a terminal each report replaces the last, and none is left behind."""
+    width = 0
+
+    def report(text: str) -> None:
+        nonlocal width
+        _show(text.ljust(width), _DIM, end="\r")
+        width = len(text)
+
+    try:
+        yield report if os.isatty(2) else note
+    finally:
+        if width:
+            tell(" " * width, end="\r")
+
+
 def show_reply(reply: Reply, meant: Sequence[str] = ()) -> None:
     note(status_line(reply))
     if reply.thinking:
         note(reply.thinking)
     if reply.response:
-        _show(reply.response, err=bool(reply.calls or reply.reason or reply.missing))
+        # The engine words a tie as one line, for front ends that have no other place for its options.
+        text = re.sub(r" (?=\d\) )", "\n  ", reply.response) if reply.reason == "ambiguous" else reply.response
+        _show(text, err=bool(reply.calls or reply.reason or reply.missing))
     for number, related in enumerate(() if reply.reason == "ambiguous" else reply.related, 1):
         tell(f"  {number}) {related['input'][0]}")
     if reply.calls:

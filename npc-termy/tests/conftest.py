@@ -1,5 +1,6 @@
 """Running `termy` as a process, against a small NPC whose commands do not change with termy's own dataset."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -36,19 +37,28 @@ _INTENTS = [
 ]
 
 
+@pytest.fixture(scope="session")
+def plain_bot(tmp_path_factory):
+    """Shared by the tests that add nothing to it, so that it is compiled once."""
+    (dataset := tmp_path_factory.mktemp("plain") / "bot/dataset").mkdir(parents=True)
+    (dataset / "dataset_base.json").write_text(json.dumps(_INTENTS))
+    return dataset.parent
+
+
 @pytest.fixture
-def bot(tmp_path, write_files, monkeypatch):
+def bot(tmp_path, plain_bot, write_files, monkeypatch):
     """Makes the small NPC termy's default. Call it to add `{phrase: command}`, whole intents, or files."""
     if not shutil.which("bash"):
         pytest.skip("needs bash")
-    folder = write_files(tmp_path / "bot", {"dataset/dataset_base.json": _INTENTS})
-    monkeypatch.setenv("TERMY_NPC", str(folder))
+    monkeypatch.setenv("TERMY_NPC", str(plain_bot))
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setenv("SHELL", "/bin/bash")
     for name in ("TERMY_SESSION", "VIRTUAL_ENV", "HISTFILE", "VISUAL", "ZDOTDIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME"):
         monkeypatch.delenv(name, raising=False)
 
     def add(commands=(), *intents, files=None):
+        folder = shutil.copytree(plain_bot, tmp_path / "bot", dirs_exist_ok=True)
+        monkeypatch.setenv("TERMY_NPC", str(folder))
         own = [_intent(phrase, command) for phrase, command in dict(commands).items()]
         return write_files(folder, {"dataset/dataset_more.json": [*own, *intents]} | (files or {}))
 
@@ -126,6 +136,8 @@ def terminal():
     def start(*words):
         program, *arguments = words if words[1:] else ("bash", "-c", *words)
         children.append(Terminal(program, arguments, encoding="utf-8", timeout=60, dimensions=(50, 400)))
+        children[-1].delaybeforesend = None  # keys are sent only once their prompt has been seen
+        children[-1].ptyproc.delayafterclose = 0.01
         return children[-1]
 
     yield start

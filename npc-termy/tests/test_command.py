@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -103,6 +104,14 @@ def test_a_missing_program_is_named_with_its_package(run_termy, bot, stand_in, o
     assert not calls.exists()
 
 
+def test_a_program_that_is_only_a_default_is_missed_only_when_it_is_used(run_termy, bot, stand_in, only_programs):
+    bot({"write": '"${EDITOR:-nano}" a.txt'})
+    stand_in("pen")
+    only_programs()
+    assert "nano is not installed" in run_termy("-y", "write", status=127, EDITOR="").stderr
+    assert "not installed" not in run_termy("-y", "write", EDITOR="pen").stderr
+
+
 def test_without_the_init_script_it_says_why_cd_does_not_last(run_termy):
     assert "termy --init fish | source" in run_termy("go to /", SHELL="/usr/bin/fish").stderr
     assert "environment did not change" in run_termy("-y", "set A to b").stderr
@@ -134,14 +143,22 @@ def test_a_users_own_termy_folder_also_answers_its_nested_calls(run_termy, tmp_p
     assert run_termy("-y", "--npc", os.path.relpath(folder), "outer").stdout == "mine\n"
 
 
-@pytest.mark.parametrize("request_text", ["list files", "create notes.txt"])
-def test_a_warm_start_imports_nothing_heavy(run_termy, request_text):
+def imports_in(report):
+    return {line.rpartition("|")[2].strip() for line in report.splitlines()}
+
+
+@pytest.mark.parametrize("request_text", ["list files", "copy notes.txt to backup/"])
+def test_a_warm_start_imports_only_what_is_listed(run_termy, request_text):
+    libraries = "array, bisect, datetime, gc, importlib.util, json, mmap, pathlib, pluggy, Stemmer, struct, threading"
+    baseline = [sys.executable, "-X", "importtime", "-c", f"import {libraries}, unicodedata, zlib"]
+    allowed = imports_in(subprocess.run(baseline, capture_output=True, text=True, check=True).stderr)
+    own = ("exits", "main", "modes", "options", "reading", "reading.reader", "reading.referents", "screen")
+    allowed |= {"npc_termy", *(f"npc_termy.{name}" for name in own)}
+
     run_termy("--json", request_text, TERMY_NPC="")
-    report = run_termy("--json", request_text, TERMY_NPC="", PYTHONPROFILEIMPORTTIME="1").stderr
-    imported = {line.rpartition("|")[2].strip() for line in report.splitlines()}
-    assert "npcforge_core" in imported
-    heavy = {"numpy", "jsonschema", "rapidfuzz", "flask", "click", "subprocess", "importlib.metadata"}
-    assert not imported & {*heavy, "npcforge_core.ndf.reader", "npc_termy.reading.flow", "npc_termy.stored.memory"}
+    imported = imports_in(run_termy("--json", request_text, TERMY_NPC="", PYTHONPROFILEIMPORTTIME="1").stderr)
+    assert {name for name in imported - allowed if not name.startswith("npcforge_core")} == set()
+    assert not imported & {"npcforge_core.ndf.reader", "npcforge_core.index.build"}
 
 
 def test_the_init_script_is_printed_without_the_engine(run_termy):

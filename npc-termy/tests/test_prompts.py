@@ -59,6 +59,21 @@ def test_it_is_not_what_was_edited_away(terminal):
     assert child.finish() == 121
 
 
+def test_it_is_what_the_edited_command_still_writes_to(terminal):
+    child = terminal("termy append hi to a.txt; termy show it")
+    child.answer("[Y/n] ", "e\r")
+    child.answer("$ printf", " 2>&1\r")
+    assert (child.finish(), child.before.endswith("hi\r\n")) == (0, True)
+
+
+def test_a_tie_is_listed_an_option_to_a_line(terminal, bot):
+    bot({"ring {integer} [bells]": "echo bell <||integer||>", "ring {integer} [phones]": "echo phone <||integer||>"})
+    child = terminal("termy -y ring 5")
+    child.expect(r"\n  2\) ")
+    child.answer("Which one?", "2\r")
+    assert child.finish() == 0
+
+
 def test_several_lines_are_edited_in_the_editor(terminal, bot, made):
     bot({"make two": "touch a\ntouch b"})
     child = terminal("EDITOR='sed -i.old s/b$/c/' termy make two")

@@ -57,6 +57,7 @@ class Shell:
 
 @pytest.fixture
 def shell(name, bot, terminal, write_files, monkeypatch, tmp_path):
+    bot()  # the shell keeps the NPC's path, so it is given one that the test can still add to
     file, content, arguments = STARTS[name]
     # With this folder in place, fish does not start reading every manual page in the background.
     write_files(Path.home(), {file: content, ".local/share/fish/generated_completions/.keep": ""})
@@ -83,10 +84,11 @@ def test_the_folder_and_the_environment_stick(shell, bot, write_files, made):
 
 
 def test_the_status_comes_through_and_ctrl_c_leaves_the_shell_well(shell, name, bot):
-    bot({"linger": "echo $((6 * 7))now; sleep 60"})
+    # One process both prints and waits: a Ctrl-C that falls between two commands can miss the second.
+    bot({"linger": "python -c 'import time; print(6 * 7, \"now\"); time.sleep(60)'"})
     assert shell.output(f"termy fail; echo {'$status' if name == 'fish' else '$?'}") == "7"
     shell.child.sendline("termy -y linger")
-    shell.child.answer("42now", "\x03")
+    shell.child.answer("42 now", "\x03")
     shell.child.expect_exact("ready> ")
     assert shell.output("termy say hi") == "hi"
 

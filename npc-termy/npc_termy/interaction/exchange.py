@@ -1,6 +1,7 @@
 """One request, from its first reading to the command's exit status, with the person in between."""
 
 import os
+import shlex
 
 from npc_termy import screen
 from npc_termy.exits import NOT_RUN, NOT_UNDERSTOOD
@@ -101,7 +102,7 @@ class Exchange:
             return None
         self._show(Reading(reply, ""))
         if reply.missing:
-            return self._keyboard.ask("> ")
+            return self._keyboard.ask("(Enter to cancel) > ")
         answer = self._keyboard.ask("Which one? (t to teach me, Enter for none) ")
         self._wants_to_teach = (answer or "").lower() in ("t", "teach")
         return None if self._wants_to_teach else answer
@@ -137,13 +138,23 @@ def why_not_run(reply: Reply) -> str:
     return "the match is not sure, so it needs a yes on a terminal, even with -y."
 
 
+def _words(command: str) -> set[str]:
+    """Those of a redirection too, which are no program's arguments."""
+    lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
+    lexer.whitespace_split = True
+    try:
+        return set(lexer)
+    except ValueError:
+        return set()
+
+
 def _edited(reply: Reply, command: str, before: Reading) -> Reply:
     """The risk is judged afresh, and "it" can only be something that the new command still names."""
     facts, original = read_command(command), read_command(reply.command or "")
     # An author may know better than the inference does, and that still counts while the same programs run.
     is_declared = reply.risk == "destroy" != original.risk
     shares_a_program = {call[0] for call in facts.calls} & {call[0] for call in original.calls}
-    words = {word for call in facts.calls for word in call}
+    words = _words(command)
     paths = {referents.absolute(word, before.folder) for word in words}
     state = {
         **reply.state,

@@ -1,5 +1,6 @@
 """From the text of a request to one reply, with its repeats and conditions, and without running anything."""
 
+import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -35,6 +36,12 @@ def is_cancellation(reply: Reply) -> bool:
     return reply.intent is None and reply.status == "context match"
 
 
+def _environment() -> Environment:
+    """Containers and cron leave USER unset, and root should be offered no sudo there either."""
+    is_unnamed_root = not os.environ.get("USER") and hasattr(os, "geteuid") and os.geteuid() == 0
+    return Environment.current()._replace(user="root") if is_unnamed_root else Environment.current()
+
+
 class Reader:
     def __init__(self, npc: Npc, *, escalate: bool | None = None) -> None:
         self.npc = npc
@@ -42,7 +49,7 @@ class Reader:
         """Gets a person's answer to a question or a list of suggestions."""
         self.on_text: Callable[[str], None] | None = None
         self._escalate = escalate
-        self._environment = Environment.current()
+        self._environment = _environment()
 
     def read_all(self, texts: Sequence[str], before: Reading) -> Reading:
         """Read requests that run one after the other. The first that is not understood stands for them all."""
@@ -104,9 +111,12 @@ class Reader:
         return Reading(reply._replace(state=state), folder, meant, text if is_single else "")
 
     def alternatives(self, reading: Reading, before: Reading) -> list[Reply]:
+        """Other commands; then intents that lack a value, if they are near enough to have been the answer."""
         found = self._conversation(before.reply.state).alternatives(reading.text, limit=8)
-        others = [each for each in found if each.intent != reading.reply.intent and (each.calls or each.missing)]
-        return [each for each in others if each.missing or each.calls != reading.reply.calls][:5]
+        others = [each for each in found if each.intent != reading.reply.intent]
+        ready = [each for each in others if each.calls and each.calls != reading.reply.calls]
+        asking = [each for each in others if each.missing and each.confidence >= self.npc.config.threshold]
+        return [*ready, *asking][:5]
 
     def _conversation(self, state: Mapping[str, Any]) -> Conversation:
         return Conversation(self.npc, state=state, environment=self._environment)

@@ -22,6 +22,7 @@ _INSTALLERS = {"apt": "apt install", "dnf": "dnf install", "pacman": "pacman -S"
 _SYSTEM_FOLDERS = ("/usr/local/sbin", "/usr/sbin", "/sbin")  # sudo looks there, whatever the PATH is
 # It may choose among programs, install one, or change where they are looked for.
 _PROVIDES_FOR_ITSELF = r"\|\|(?! exit)|\b(command -v|which|type|hash|source|install|elif|else|PATH=)|(^|[;&] *)\. "
+_DEFAULTED = r'"\$\{(\w+):-(\w+)\}"'  # as in "${EDITOR:-nano}"
 _FUNCTION = r"(?m)^\s*(?:function\s+([\w:.-]+)|([\w:.-]+)\s*\(\s*\))"
 
 
@@ -36,7 +37,7 @@ def functions_of(npc: Npc) -> set[str]:
 
 
 def missing(command: str, functions: Collection[str], *, even_optional: bool = False) -> list[str]:
-    facts = read_command(command)
+    facts = read_command(re.sub(_DEFAULTED, lambda found: found[0] if os.environ.get(found[1]) else found[2], command))
     names = [call[0] for call in facts.calls]
     if not even_optional and re.search(_PROVIDES_FOR_ITSELF, command):
         names = [] if "||" in command else names[:1]

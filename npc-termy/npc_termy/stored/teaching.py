@@ -52,7 +52,8 @@ def teach(npc: Npc, phrase: str, command: str) -> None:
         taught.intents.append(intent)
         taught.write()
         try:
-            is_learnt = npcforge_core.load(name, progress=screen.note).respond(phrase).command == command
+            with screen.progress() as report:
+                is_learnt = npcforge_core.load(name, progress=report).respond(phrase).command == command
         except NpcForgeError:
             taught.restore()
             raise
