@@ -17,7 +17,7 @@ from npcforge_core.matching.request import Situation
 from npcforge_core.text.clauses import seams
 from npcforge_core.text.language import Role
 from npcforge_core.text.splitting import split_requests, split_sentences, split_statements
-from npcforge_core.text.tokens import input_key, words_of
+from npcforge_core.text.tokens import input_key, tokenize, words_of
 from npcforge_core.text.utterance import GRAMMAR, IGNORABLE, Utterance
 
 _Splitter = Callable[[str], list[str]]
@@ -90,7 +90,7 @@ class Turn:
     def situation(self, state: State) -> Situation:
         sentiment = {f"sentiment.{name}": score for name, score in self._sentiment.items()}
         facts = {"platform": self._environment.platform, **state.variables, **sentiment}
-        return Situation(state.context, facts, state.referents)
+        return Situation(state.context, facts, state.referents, self._environment.programs)
 
     def _reply(self, message: str) -> tuple[Reply, State]:
         state = self._state._replace(question=None)
@@ -198,13 +198,21 @@ class Turn:
         if reply.reason or any(step.reply.reason == "blocked" for step in steps):
             return False
         if reply.calls or reply.missing:
-            if is_plainly_split or reply.unexplained:
+            if is_plainly_split or any(self._is_left_over(part, reply) for part in parts):
+                return False
+            if reply.unexplained and all(map(_is_clean, steps)):
                 return False
         elif not reply.slots and any(map(self._is_foreign, parts)):
             return False
         repeats_itself = not reply.calls and len(steps) > 1 and len({step.reply.intent for step in steps}) == 1
         weakest = min(step.reply.confidence for step in steps)
         return repeats_itself or weakest < min(reply.confidence, self._mind.config.sure_threshold)
+
+    def _is_left_over(self, text: str, reply: Reply) -> bool:
+        """Whether `reply` explains no more than half of the words of `text`."""
+        utterance, left = self.utterance(text), {token.key for each in reply.unexplained for token in tokenize(each)}
+        words = [utterance.tokens[position].key for position in utterance.without(GRAMMAR)]
+        return 0 < len(words) <= 2 * sum(word in left for word in words)
 
     def _is_foreign(self, text: str) -> bool:
         utterance, vocabulary = self.utterance(text), self._mind.layers[0].vocabulary

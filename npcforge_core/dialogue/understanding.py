@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from npcforge_core.dialogue.packs import weighed
 from npcforge_core.dialogue.reply import Reason
 from npcforge_core.dialogue.sentiment import COUNTERS
 from npcforge_core.dialogue.state import Pick
@@ -63,7 +64,9 @@ class Mind(NamedTuple):
         """A lower layer is asked only when those above it have no idea."""
         suggestions: list[Pick] = []
         for layer, dataset in enumerate(self.layers if with_packs else self.layers[:1]):
-            candidates = self.candidates(Request(utterance, dataset, situation))
+            candidates = self.candidates(request := Request(utterance, dataset, situation))
+            if layer:
+                candidates = sorted((weighed(each, request) for each in candidates), key=lambda each: -each.standing)
             reason, shortlist = _decide(candidates, dataset, situation)
             if reason in ("unknown", "blocked"):
                 shortlist = shortlist[: reason == "blocked"] + _related(

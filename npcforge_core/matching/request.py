@@ -1,6 +1,6 @@
 """What a matcher is given, and what it gives back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -33,6 +33,7 @@ class Situation(NamedTuple):
     context: str = ""
     facts: Mapping[str, Any] = {}
     referents: Sequence[Referent] = ()
+    programs: Container[str] | None = None
 
     def meets(self, when: Mapping[str, Any]) -> bool:
         return all(_holds(wanted, self.facts.get(name)) for name, wanted in when.items())

@@ -86,7 +86,7 @@ class Utterance:
     def runs(self, positions: Iterable[int]) -> tuple[str, ...]:
         """The tokens at `positions`, with neighbours joined into one phrase."""
         spans: list[list[int]] = []
-        for position in sorted(positions):
+        for position in sorted(set(positions)):
             if spans and spans[-1][1] == position:
                 spans[-1][1] += 1
             else:

@@ -3,7 +3,7 @@
 import pytest
 
 import npcforge_core
-from npcforge_core import NpcNotFoundError
+from npcforge_core import Environment, NpcNotFoundError
 
 OWN = [
     {"id": "hello", "input": ["hello"], "output": "own"},
@@ -53,6 +53,20 @@ def test_a_pack_answers_last_changes_no_score_and_is_never_sure(load_with):
     assert npc.respond("don't list all files").reason == "blocked"
     reply = npc.respond("brew tea")
     assert (reply.response, reply.sure, reply.permission) == ("pack", False, "ask")
+
+
+@pytest.mark.parametrize(
+    ("message", "installed", "command"),
+    [
+        ("every photo shrink", {"alpha"}, "alpha -s"),
+        ("every photo shrink", {"beta"}, "beta -s"),
+        ("every photo shrink with beta", {"alpha"}, "beta -s"),
+    ],
+)
+def test_a_pack_prefers_a_program_that_is_named_or_installed(load_with, message, installed, command):
+    pack = [{"input": [f"{name} shrink every photo"], "tools": [f"{name} -s"]} for name in ("alpha", "beta")]
+    npc = load_with({"packs/tools.json": pack})
+    assert npc.respond(message, environment=Environment(programs=installed)).command == command
 
 
 def test_a_folder_in_the_data_folder_loads_by_name_unless_a_package_has_it(home, write_files):
