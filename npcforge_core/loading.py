@@ -61,7 +61,7 @@ def open_layers(location: Location, progress: Progress | None = None) -> list[Da
         def build() -> bytes:
             from npcforge_core.index.build import compile_source
 
-            source = read(report := Report())
+            source = read(report := Report(wants_warnings=False))
             report.raise_errors()
             return compile_source(source, key, tell)
 

@@ -12,13 +12,18 @@ _FEWEST = 8
 _MOST = 32
 
 
-def samples(source: str, rules: Mapping[str, str]) -> list[Sample]:
+def samples(source: str, rules: Mapping[str, str], most: int) -> list[Sample]:
     """The first has each first choice and no optional part. The rest take turns, so that each word gets used."""
     pattern = parse_pattern(source)
     widths = [len(node[0]) for node in walk(pattern, rules) if isinstance(node, Words | Choice)]
     sampler = _Sampler(rules)
     count = min(max(_FEWEST, 2 * max(widths, default=1)), _MOST)
-    return list(dict.fromkeys(tuple(sampler.sample(pattern, number)) for number in range(count)))
+    found: dict[Sample, None] = {}
+    for number in range(count):
+        found[tuple(sampler.sample(pattern, number))] = None
+        if len(found) == most:
+            break
+    return list(found)
 
 
 class _Sampler:

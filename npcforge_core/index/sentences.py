@@ -46,8 +46,9 @@ class Study(NamedTuple):
 def study(intent: Intent, definitions: Definitions, language: Language, slot_types: SlotTypes) -> Study:
     types = {name: slot_types.of(name, slot) for name, slot in intent.slots.items()}
     written = [Utterance(text, language) for text in dict.fromkeys([*intent.examples, *own_description(intent)])]
-    per_pattern = [samples(source, definitions.rules) for source in intent.patterns]
-    sampled = [sample for own in per_pattern for sample in own[: max(2, _MOST_SAMPLES // len(per_pattern))]]
+    most = max(2, _MOST_SAMPLES // max(len(intent.patterns), 1))
+    per_pattern = [samples(source, definitions.rules, most) for source in intent.patterns]
+    sampled = [sample for own in per_pattern for sample in own]
     # A request may leave its values out, to be asked for them.
     bare = [_without_gaps(own[0], language) for own in per_pattern if any(isinstance(item, Gap) for item in own[0])]
 

@@ -30,14 +30,14 @@ def objections(
 
     There is nothing to object to in a request that would not match anyway: it is simply unknown.
     """
-    talk = set(_mere_talk(request, intent)) if intent.tools and (left or is_loose) else set()
-    if not (left or typos or talk):
+    prohibition = _unheard_prohibition(request, intent) if intent.tools and (left or is_loose) else ()
+    if not (left or typos or prohibition):
         return ()
     left = frozenset(left)
     additions = set(_stray_values(request, intent, left))
     if any(request.utterance.roles[position] & RESTRICTING for position in left):
         additions.update(_negations(request, intent, left), _qualifiers(request, intent, left))
-    doubts = {*talk, *_opposites(request, intent, left), *_loose_ends(request, left, fillings)}
+    doubts = {*prohibition, *_opposites(request, intent, left), *_loose_ends(request, left, fillings)}
     if intent.tools:
         doubts.update(_another_request(request, left))
     if intent.risk != "read" or intent.assignments:
@@ -50,15 +50,23 @@ def objections(
     return request.utterance.runs(additions | doubts)
 
 
-def _mere_talk(request: Request, intent: Intent) -> Iterator[int]:
-    """ "What if I reboot", "I restarted the server" and "hold off on the merge" ask for no command."""
+def is_mere_talk(request: Request, intent: Intent) -> bool:
+    """ "What if I reboot" and "I restarted the server" ask for no command, though something else may answer them."""
+    if not intent.tools:
+        return False
     utterance, marks = request.utterance, request.dataset.wording(intent.id).marks
-    moods = filter(None, [*musings(utterance), opening_prohibition(utterance)])
-    found = [at for positions in moods if mood_mark(utterance, positions) not in marks for at in positions]
-    if (verb := reported_deed(utterance)) is not None and REPORTS not in marks and len(clauses_of(utterance)) == 1:
-        found += [] if any(seams(utterance)) else [verb]  # "I lost a file and want it back"
-    if found and runs_a_command(intent, request.config):
-        yield from found
+    muses = any(mood_mark(utterance, positions) not in marks for positions in musings(utterance))
+    reports = REPORTS not in marks and reported_deed(utterance) is not None
+    # "I lost a file and want it back" goes on to ask.
+    only_reports = reports and len(clauses_of(utterance)) == 1 and not any(seams(utterance))
+    return (muses or only_reports) and runs_a_command(intent, request.config)
+
+
+def _unheard_prohibition(request: Request, intent: Intent) -> range:
+    """An intent with one example that opens "I don't need" has no claim on "don't"."""
+    opening = opening_prohibition(request.utterance)
+    is_heard = not opening or mood_mark(request.utterance, opening) in request.dataset.wording(intent.id).marks
+    return range(0) if is_heard or not runs_a_command(intent, request.config) else opening
 
 
 def _negations(request: Request, intent: Intent, left: frozenset[int]) -> Iterator[int]:

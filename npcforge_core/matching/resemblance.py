@@ -10,7 +10,7 @@ from itertools import chain
 from npcforge_core.index.wording import ALWAYS_NEGATES, ENQUIRES, placeholder
 from npcforge_core.matching.assignment import Assignment, assign
 from npcforge_core.matching.coverage import covered
-from npcforge_core.matching.objections import objections
+from npcforge_core.matching.objections import is_mere_talk, objections
 from npcforge_core.matching.request import TIE_RATIO, Candidate, Request
 from npcforge_core.matching.scoring import Ranking, Scored, rank
 from npcforge_core.matching.values import Filling, type_nouns
@@ -117,7 +117,8 @@ class Resemblance:
     def _candidate(
         self, ranking: Ranking, scored: Scored, lifted: Mapping[int, str], among: Sequence[int]
     ) -> Candidate | None:
-        intent = self._dataset.at(scored.number)
+        if is_mere_talk(self._request, intent := self._dataset.at(scored.number)):
+            return None
         assignment = assign(self._request, intent) if intent.slots else _NO_VALUES
         if not intent.can_do_with(assignment.slots):
             return None

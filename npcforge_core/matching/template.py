@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from npcforge_core.matching.alignment import CONTENT, Aligner, Literal, Reading
-from npcforge_core.matching.objections import objections
+from npcforge_core.matching.objections import is_mere_talk, objections
 from npcforge_core.matching.request import Candidate, Request, hold_back_usurpers
 from npcforge_core.matching.values import Filling, is_announced, is_guess, type_nouns, value_of
 from npcforge_core.ndf.model import Intent
@@ -16,6 +16,7 @@ from npcforge_core.text.utterance import GRAMMAR, Utterance
 _WEAKEST = 0.25
 _CLEARLY_A_COUNTER_EXAMPLE = 0.6
 _OUTRANKED = 0.85
+_UNRESOLVED = 0.1  # a pronoun with nothing to stand for
 _PER_LEADING_WORD = 0.1  # "how do I" takes nothing from the fit, though it keeps a match from being sure
 
 
@@ -36,12 +37,6 @@ class Fit(NamedTuple):
     @property
     def is_complete(self) -> bool:
         return not self.candidate.unexplained and not self.candidate.objections
-
-    @property
-    def is_plain(self) -> bool:
-        """Every word is the pattern's own or evidently a value."""
-        are_evident = all(found.basis == "evident" for found in self.fillings)
-        return self.is_complete and self.candidate.standing == 1 and are_evident
 
 
 class TemplateMatcher:
@@ -90,7 +85,10 @@ def _uncontradicted(request: Request, fits: list[Fit]) -> list[Fit]:
     """Measuring nearness to a counter-example imports numpy, which a request that plainly fits is spared."""
     top = max((fit.precedence for fit in fits), default=None)
     leaders = [fit for fit in fits if fit.precedence == top]
-    if all(fit.is_plain and not _quotes_a_counter_example(request, fit) for fit in leaders):
+    if all(
+        fit.is_complete and fit.candidate.standing == 1 and not _echoes_a_counter_example(request, fit)
+        for fit in leaders
+    ):
         return fits
     return [fit for fit in fits if not _is_a_counter_example(request, fit)]
 
@@ -127,7 +125,8 @@ def _fit(request: Request, intent: Intent, source: str, reading: Reading, weight
         + sum(CONTENT // (1 if each.basis == "evident" else 2) for each in fillings if each.start < each.end),
         1,
     )
-    misspelt = sum(CONTENT / 2 / len(typo.word) for typo in typos)
+    flaws = sum(CONTENT / 2 / len(typo.word) for typo in typos)
+    flaws += _UNRESOLVED * earned * any(found.value is None for found in fillings)
 
     costs: dict[int, float] = {at: weights[at] for at in left}
     costs |= dict.fromkeys(_reversals(request, intent, fillings, left), CONTENT)
@@ -135,8 +134,10 @@ def _fit(request: Request, intent: Intent, source: str, reading: Reading, weight
         costs |= {at: _PER_LEADING_WORD for at in lead if at in costs}
 
     def confidence_without(excused: Collection[int]) -> float:
-        return round((earned - misspelt) / (earned + sum(costs[at] for at in left if at not in excused)), 4)
+        return round((earned - flaws) / (earned + sum(costs[at] for at in left if at not in excused)), 4)
 
+    if left and is_mere_talk(request, intent):
+        return None
     confidence = confidence_without(())
     if confidence < _WEAKEST:
         return None
@@ -177,12 +178,17 @@ def _reversals(request: Request, intent: Intent, fillings: Sequence[Filling], le
     return [at for at in before if at in left and request.utterance.direction(at) in ("to", "from")]
 
 
-def _quotes_a_counter_example(request: Request, fit: Fit) -> bool:
+def _echoes_a_counter_example(request: Request, fit: Fit) -> bool:
+    """Whether it has just the words of one, or took one of them for a value."""
+
     def substance(utterance: Utterance) -> set[str]:
         return {utterance.stems[position] for position in utterance.without(GRAMMAR)}
 
     examples, said = request.dataset[fit.candidate.intent].counter_examples, request.utterance
-    return any(substance(Utterance(text, said.language)) == substance(said) for text in examples)
+    loose = (found for found in fit.fillings if found.basis != "evident")
+    guessed = {said.stems[at] for found in loose for at in range(found.start, found.end)}
+    contrary = (substance(Utterance(text, said.language)) for text in examples)
+    return any(words == substance(said) or words & guessed for words in contrary)
 
 
 def _is_a_counter_example(request: Request, fit: Fit) -> bool:

@@ -11,7 +11,7 @@ from npcforge_core.text.formats import SEPARATOR
 from npcforge_core.text.language import Role
 from npcforge_core.text.quotes import quote_value
 from npcforge_core.text.shapes import WORD
-from npcforge_core.text.slot_types import SlotType
+from npcforge_core.text.slot_types import BUILT_IN, SlotType
 from npcforge_core.text.utterance import GRAMMAR, IGNORABLE, Utterance
 
 _LONGEST_NON_TEXT = 4
@@ -192,8 +192,10 @@ def _referent(request: Request, pronoun: str, slot: str, type_name: str, kind: S
     allowed = request.utterance.language.pronouns[pronoun]
 
     def fits(referent: Referent) -> bool:
-        if referent.family != kind.family or (allowed and referent.type not in allowed):
+        if allowed and referent.type not in allowed:
             return False
+        if referent.family != kind.family:  # an author's own type knows its values when it sees them
+            return kind.family not in BUILT_IN and _is_of_type(request.utterance, referent.value, kind)
         if kind.family == "word":  # a user and a package are both just words
             return referent.slot == slot
         if kind.family == "path":

@@ -56,7 +56,9 @@ class DatasetError(NpcForgeError):
 class Report:
     """Collects problems, so that one run shows them all."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, wants_warnings: bool = True) -> None:
+        self.wants_warnings = wants_warnings
+        """If not, a check that is slow and can only warn may be left out."""
         self._found: dict[Diagnostic, None] = {}
 
     def error(self, place: Place, problem: str, mend: str) -> None:

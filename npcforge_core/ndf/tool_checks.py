@@ -27,6 +27,8 @@ class ToolChecker:
     def risk(self, draft: Draft) -> Risk:
         """Check the intent's tools, and return its declared risk or else the inferred one."""
         intent = draft.intent
+        if draft.declares_risk and not self._report.wants_warnings:
+            return intent.risk
         risks = [self._check(intent, tool, draft.place.at("tools", n)) for n, tool in enumerate(intent.tools or ())]
         inferred = max(risks, key=RISKS.index, default=RISKS[0])
         risk = intent.risk if draft.declares_risk else inferred
@@ -52,7 +54,7 @@ class ToolChecker:
         for parts in self._variants(intent, command):
             source = [shell.Value("value") if isinstance(part, Datum) else part for part in parts]
             risks.append(shell.infer_risk(source))
-            if any(isinstance(part, Datum) for part in parts):
+            if self._report.wants_warnings and any(isinstance(part, Datum) for part in parts):
                 for hazard in shell.hazards(source):
                     self._warn_of_code(intent, parts[hazard.position], hazard.reader, place)
         return max(risks, key=RISKS.index)

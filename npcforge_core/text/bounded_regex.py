@@ -7,6 +7,7 @@ some match has reached are the bits of one integer.
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from re import _compiler, _parser  # type: ignore[attr-defined]
 from typing import Any
 
@@ -15,6 +16,7 @@ from npcforge_core.limits import Budget
 _Node = tuple[Any, ...]  # an operation's name, then its operands
 _REPEATS = ("MAX_REPEAT", "MIN_REPEAT", "POSSESSIVE_REPEAT")
 _APPROXIMATED = ("POSSESSIVE_REPEAT", "ATOMIC_GROUP", "GROUPREF", "GROUPREF_EXISTS")
+_LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 _NOT_NUMERIC = "".join(character for character in map(chr, range(1, 256)) if character not in "0123456789.,:+-")
 
 
@@ -26,8 +28,11 @@ class BoundedRegex:
         self._groups: dict[int, _Node] = {}
         parsed = _parser.parse(source, re.IGNORECASE)
         self._root = self._sequence(parsed, parsed.state.flags)
+        self._needs_a_symbol = not self.approximate and _needs_a_symbol(self._root)
 
     def search(self, text: str, budget: Budget) -> bool:
+        if self._needs_a_symbol and text.isascii() and text.isalpha():  # as most tokens are
+            return False
         run = _Run(text, budget)
         return bool(run.advance(self._root, run.everywhere, forward=True))
 
@@ -65,10 +70,30 @@ class BoundedRegex:
                 return self._groups[operand]
             case "GROUPREF_EXISTS":
                 return "branch", [self._sequence(items or (), flags) for items in operand[1:]]
-        state = _parser.State()
-        state.flags = flags
-        test = _compiler.compile(_parser.SubPattern(state, [(operation, operand)]), flags)
+        test = _test(operation, tuple(operand) if isinstance(operand, list) else operand, flags)
         return ("anchor", test, str(operand)) if name in ("AT", "FAILURE") else ("character", test)
+
+
+@lru_cache(maxsize=4096)
+def _test(operation: Any, operand: Any, flags: int) -> Any:
+    """Regexes share most of their characters, and compiling one is slow."""
+    state = _parser.State()
+    state.flags = flags
+    return _compiler.compile(_parser.SubPattern(state, [(operation, operand)]), flags)
+
+
+def _needs_a_symbol(node: _Node) -> bool:
+    """Whether every match has a character that is no English letter."""
+    match node[0]:
+        case "character":
+            return not node[1].search(_LETTERS)
+        case "sequence":
+            return any(map(_needs_a_symbol, node[1]))
+        case "branch":
+            return all(map(_needs_a_symbol, node[1]))
+        case "repeat":
+            return node[2] > 0 and _needs_a_symbol(node[1])
+    return False
 
 
 def _character_tests(root: _Node) -> Iterator[re.Pattern[str]]:

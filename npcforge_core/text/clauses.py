@@ -99,8 +99,10 @@ def _is_past(utterance: Utterance, position: int) -> bool:
 
 def _marker(utterance: Utterance, position: int, kind: str) -> int:
     """The length of the longest listed phrase that begins at `position`, or 0."""
-    listed = utterance.language.clause_words.get(kind, ())
-    if utterance.tokens[position].quoted:
+    language, token = utterance.language, utterance.tokens[position]
+    if token.quoted or (kind, token.key) not in language.clause_openings:
         return 0
     lengths = range(min(_LONGEST_MARKER, len(utterance.tokens) - position), 0, -1)
-    return next((length for length in lengths if utterance.key(position, position + length) in listed), 0)
+    return next(
+        (each for each in lengths if utterance.key(position, position + each) in language.clause_words[kind]), 0
+    )

@@ -142,6 +142,11 @@ class Language:
         return next((word.removesuffix(each) for each in self._possessive_endings if word.endswith(each)), "")
 
     @cached_property
+    def clause_openings(self) -> frozenset[tuple[str, str]]:
+        """Each kind of `clause_words`, with each word that one of its phrases begins with."""
+        return frozenset((kind, each.partition(" ")[0]) for kind, own in self.clause_words.items() for each in own)
+
+    @cached_property
     def changes(self) -> frozenset[str]:
         """The stems of verbs that change something."""
         return frozenset(self.stems(sorted(self.clause_words.get("changes", ()))))

@@ -64,7 +64,7 @@ def escape(phrase: str) -> str:
     return re.sub(r"[()\[\]{}<>|&\\]", r"\\\g<0>", phrase)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1 << 14)
 def parse_pattern(source: str) -> Node:
     return _Parser(source).group(opener=None, depth=0)
 

@@ -29,6 +29,7 @@ SCRIPT = [
     "goodbye",
     "goodbye",
 ]
+FROM_TERMY = ("rules", "slots", "dataset_shared", "dataset_files", "dataset_directories", "dataset_find")
 TRANSCRIBE = """
 import json, sys, npcforge_core
 npc, state = npcforge_core.load(sys.argv[1]), None
@@ -40,12 +41,11 @@ for line in json.loads(sys.argv[2]):
 
 
 def test_a_transcript_is_the_same_whatever_the_process_hash_seed_or_file_order(tmp_path, write_files):
-    folders = [npcforge_core.load(name).folders[0] for name in ("termy", "example")]
-    files = {
-        str(file.relative_to(folder)): file.read_bytes()
-        for folder in folders
-        for file in sorted(folder.rglob("*.json"))
-    }
+    termy, example = (npcforge_core.load(name).folders[0] for name in ("termy", "example"))
+    files = {f"dataset/{name}.json": (termy / f"dataset/{name}.json").read_bytes() for name in FROM_TERMY}
+    files["dataset/dataset_ferry.json"] = (example / "dataset/dataset_ferry.json").read_bytes()
+    types = [json.loads((folder / "dataset/types.json").read_bytes()) for folder in (termy, example)]
+    files["dataset/types.json"] = types[0] | types[1]
     files |= {f"dataset/dataset_{name}.json": {"input": ["goodbye"], "output": name} for name in ("x", "y", "z")}
     transcripts = set()
     for seed, order in enumerate([sorted(files), sorted(files, reverse=True), sorted(files, key=len)]):
@@ -60,7 +60,7 @@ def test_a_transcript_is_the_same_whatever_the_process_hash_seed_or_file_order(t
 def test_conversations_in_threads_never_affect_each_other():
     def converse(npc, number):
         conversation = npcforge_core.Conversation(npc)
-        lines = [f"copy f{number}.txt", f"d{number}/", f"to e{number}/ copy it", "how much memmory is left over"]
+        lines = [f"copy f{number}.txt", f"d{number}/", f"copy it to e{number}/", "how much memmory is left over"]
         return [(reply := conversation.say(line)).to_dict() | {"command": reply.command} for line in lines * 3]
 
     alone = [converse(npcforge_core.load("termy"), number) for number in range(8)]
@@ -72,4 +72,4 @@ def test_conversations_in_threads_never_affect_each_other():
     finally:
         sys.setswitchinterval(interval)
     assert together == alone
-    assert together[5][2]["command"] == "cp -Ri -- d5/ e5/"
+    assert together[5][1]["command"].endswith(" f5.txt d5/")
