@@ -9,8 +9,8 @@ from npcforge_core.text.utterance import GRAMMAR
 
 # Fitted on termy's validation requests.
 _PER_SHARE, _PER_STRANGER, _OF_A_MISSING_VALUE = 0.45, 0.15, 0.1
-_OF_DESTROYING = 0.06  # so that "copy" is not "copy over" for a word or two of resemblance
-_ALLOWANCE, _ALLOWED_UP_TO = 1.04, 0.8
+_OF_MISSING_WORDS, _WHEN_DESTROYING = 0.05, 2  # so that "copy" is not taken for "copy and overwrite"
+_ALLOWANCE, _ALLOWED_UP_TO = 1.05, 0.8
 _CROWDED = 300  # intents; a small NPC knows so few words that an unexplained one says little
 
 
@@ -25,6 +25,7 @@ def covered(
     cost = _PER_SHARE * len(words) / max(len(utterance.without(GRAMMAR)), 1)
     cost += _PER_STRANGER * sum(not vocabulary.senses(word) for word in words)
     cost += _OF_A_MISSING_VALUE * any(slot.required and name not in slots for name, slot in intent.slots.items())
-    cost += _OF_DESTROYING * (intent.risk == "destroy")
+    if intent.patterns and request.dataset.number(intent.id) not in request.evoked:
+        cost += _OF_MISSING_WORDS * (_WHEN_DESTROYING if intent.risk == "destroy" else 1)
     adjusted = max(confidence, min(confidence * _ALLOWANCE, _ALLOWED_UP_TO)) * max(1 - cost, 0.1)
     return confidence + (adjusted - confidence) * min(len(request.dataset) / _CROWDED, 1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any, Literal, NamedTuple
 
 from npcforge_core.index.dataset import Dataset
@@ -81,6 +82,12 @@ class Request:
         """The known words that the token at a position may be a typo of."""
         plain = (pair for pair in enumerate(self.tokens) if not self.utterance.roles[pair[0]])
         return {at: words for at, token in plain if (words := self.dataset.vocabulary.corrections(token.key))}
+
+    @cached_property
+    def evoked(self) -> Container[int]:
+        """The numbers of the intents with a pattern whose needed words are all there, in whatever order."""
+        words = [*(token.key for token in self.tokens), *chain.from_iterable(self.corrections.values())]
+        return {number for number, _ in self.dataset.patterns.possible(words)}
 
     @property
     def text(self) -> str:
