@@ -26,7 +26,7 @@ from npcforge_core.text.utterance import GRAMMAR, SKIPPABLE
 _BEAM = 16
 _WORTH = {"evident": 6.0, "pronoun": 2.0, "bare": 1.0, "text": 1.0}
 _CUE_BEFORE, _CUE_AFTER, _IN_ORDER, _AGAINST_DIRECTION = 2.0, 1.0, 0.5, -3.0
-_NARROW = 1.0
+_NARROW, _PATH_FOR_A_WORD = 1.0, -4.0
 _TRUST_IN_A_GUESS, _TRUST_WITHOUT_CUE, _TRUST_IN_ANOTHER_TYPE = 0.92, 0.85, 0.75
 
 
@@ -139,6 +139,10 @@ class _Scorer:
             _WORTH[filling.basis] + _CUE_BEFORE * (cued_before or direction in cues.before) + _CUE_AFTER * cued_after
         )
         worth += _AGAINST_DIRECTION * against
+        is_a_word = self._request.dataset.slot_type(self._intent.id, filling.slot).family == "word"
+        worth += _PATH_FOR_A_WORD * (
+            is_a_word and self._request.tokens[filling.start].text.startswith(("/", "./", "~"))
+        )
 
         if filling.basis in ("evident", "pronoun"):
             return _Option(filling, worth + (filling.end - filling.start) / 100, _TRUST_IN_A_GUESS if against else 1.0)

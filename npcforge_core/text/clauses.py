@@ -85,9 +85,16 @@ def seams(utterance: Utterance) -> Iterator[range]:
     content, position = utterance.without(GRAMMAR), 1
     while position < len(utterance.tokens):
         length = _marker(utterance, position, "sequencers")
-        if length and content and content[0] < position and content[-1] >= position + length:
+        following = next((at for at in content if at >= position + length), None) if length else None
+        # An order opens with a plain verb, which the "folders" of "find files and folders" is not.
+        if following and content[0] < position and not _is_plural(utterance, following):
             yield range(position, position + length)
         position += length or 1
+
+
+def _is_plural(utterance: Utterance, position: int) -> bool:
+    key = utterance.tokens[position].key
+    return key.endswith(utterance.language.plural_endings) and key != utterance.stems[position]
 
 
 def _is_past(utterance: Utterance, position: int) -> bool:

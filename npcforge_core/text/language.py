@@ -95,6 +95,7 @@ def compile_language(data: Mapping[str, Any], vocabulary: Mapping[str, Iterable[
         "opposites": opposites,
         "past_endings": data["past_endings"],
         "possessive_endings": data["possessive_endings"],
+        "plural_endings": data["plural_endings"],
         "path_nouns": data["path_nouns"],
         "clause_words": {kind: [phrase_key(word) for word in words] for kind, words in data["clause_words"].items()},
         **{name: [phrase_key(word) for word in words] for name, words in word_sets.items()},
@@ -118,6 +119,7 @@ class Language:
         self.light_words = frozenset[str](compiled["light_words"])
         """Words that seldom change what is asked."""
         self.past_endings = tuple[str, ...](compiled["past_endings"])
+        self.plural_endings = tuple[str, ...](compiled["plural_endings"])
         self._possessive_endings: Sequence[str] = compiled["possessive_endings"]
         self.path_nouns: Mapping[str, Sequence[str]] = compiled["path_nouns"]
         self.clause_words = {kind: frozenset[str](words) for kind, words in compiled["clause_words"].items()}
