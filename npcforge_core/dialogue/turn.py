@@ -8,6 +8,7 @@ from npcforge_core.dialogue.background import without_background
 from npcforge_core.dialogue.environment import Environment
 from npcforge_core.dialogue.questions import read_answer
 from npcforge_core.dialogue.reply import Reply
+from npcforge_core.dialogue.rewording import with_a_plain_verb
 from npcforge_core.dialogue.sentiment import COUNTERS, emoji_for
 from npcforge_core.dialogue.state import Pick, Question, State
 from npcforge_core.dialogue.understanding import Mind, Verdict
@@ -150,7 +151,14 @@ class Turn:
         steps = self._read_parts(piece, text, state, splitters)
         if splitters[1:] or not self._mind.layers[0].takes_values or all(map(_is_clean, steps)):
             return steps
-        return self._read_orders(piece, text, state) or self._read_around_remarks(piece, text, state, steps) or steps
+        if orders := self._read_orders(piece, text, state):
+            return orders
+        for reread in (with_a_plain_verb, without_background):
+            if verdict := reread(self._mind, self.utterance(text), self.situation(state)):
+                step = self._step(piece, text, state, verdict)
+                is_the_same = len(steps) == 1 and step.reply.intent in (steps[0].reply.intent, None)
+                return steps if is_the_same and steps[0].is_answered else [step]
+        return steps
 
     def _read_orders(self, piece: str, text: str, state: State) -> list[Step] | None:
         """Read "make a folder and go into it" as two requests, if each is plainly one."""
@@ -166,14 +174,6 @@ class Turn:
                     return [first, *following]
         return None
 
-    def _read_around_remarks(self, piece: str, text: str, state: State, steps: Sequence[Step]) -> list[Step] | None:
-        verdict = without_background(self._mind, self.utterance(text), self.situation(state))
-        if verdict is None:
-            return None
-        step = self._step(piece, text, state, verdict)
-        is_no_better = len(steps) == 1 and steps[0].is_answered and steps[0].reply.intent == step.reply.intent
-        return None if is_no_better else [step]
-
     def _read_parts(self, piece: str, text: str, state: State, splitters: Sequence[_Splitter]) -> list[Step]:
         split, *finer = splitters
         parts = split(text)
@@ -187,6 +187,8 @@ class Turn:
             steps += self._read(f"{piece}.{number}", part, steps[-1].state if steps else state, finer)
             if not steps[-1].is_answered:
                 break
+        if not finer and steps[0].reply.calls and all(step.reply.calls == steps[0].reply.calls for step in steps):
+            return steps[:1]  # "is a.zip damaged? test it"
         if all(step.reply.confidence == 1 for step in steps):
             return steps
         whole = self._read_piece(piece, text, state)

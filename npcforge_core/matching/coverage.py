@@ -8,7 +8,7 @@ from npcforge_core.ndf.model import Intent
 from npcforge_core.text.utterance import GRAMMAR
 
 # Fitted on termy's validation requests.
-_PER_SHARE, _PER_STRANGER, _OF_A_MISSING_VALUE = 0.45, 0.15, 0.1
+_PER_SHARE, _PER_STRANGER, _OF_A_MISSING_VALUE = 0.45, 0.08, 0.1
 _OF_MISSING_WORDS, _WHEN_DESTROYING = 0.05, 2  # so that "copy" is not taken for "copy and overwrite"
 _ALLOWANCE, _ALLOWED_UP_TO = 1.05, 0.8
 _CROWDED = 300  # intents; a small NPC knows so few words that an unexplained one says little

@@ -39,7 +39,7 @@ def objections(
         additions.update(_negations(request, intent, left), _qualifiers(request, intent, left))
     doubts = {*prohibition, *_opposites(request, intent, left), *_loose_ends(request, left, fillings)}
     if intent.tools:
-        doubts.update(_another_request(request, left))
+        doubts.update(_another_request(request, left), _deed_undone(request, left))
     if intent.risk != "read" or intent.assignments:
         doubts.update(_another_mood(request, intent, left))
     if intent.risk == "destroy":
@@ -144,6 +144,12 @@ def _another_mood(request: Request, intent: Intent, left: frozenset[int]) -> Ite
     for verb in utterance.without(GRAMMAR)[:1]:
         if verb in left and not utterance.roles[verb] and utterance.stems[verb] in request.dataset.openers:
             yield verb
+
+
+def _deed_undone(request: Request, left: frozenset[int]) -> Iterator[int]:
+    """Listing the processes is no answer to "kill the biggest process"."""
+    deeds = request.utterance.language.clause_words.get("deeds", ())
+    yield from (at for at in request.utterance.without(GRAMMAR)[:1] if at in left and request.tokens[at].key in deeds)
 
 
 def _another_request(request: Request, left: frozenset[int]) -> Iterator[int]:

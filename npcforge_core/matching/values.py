@@ -73,7 +73,9 @@ def _lists(request: Request, singles: Sequence[Filling], kind: SlotType) -> Iter
             return found
         if "evident" in (found.basis, last.basis) and kind.family == "path" and not has_conjunction:
             return None
-        if found.basis == "bare" and utterance.stems[found.start] in request.dataset.openers:
+        is_a_verb = utterance.key(found.start, found.end) in utterance.language.clause_words.get("deeds", ())
+        has_an_object = found.end < len(utterance.tokens) and utterance.stems[found.start] in request.dataset.openers
+        if found.basis == "bare" and (is_a_verb or (has_an_object and not _ends_an_item(utterance, found.end))):
             return None  # "install nginx and start it"
         if has_conjunction or utterance.text.startswith(",", utterance.tokens[last.end - 1].end):
             return found
@@ -92,6 +94,10 @@ def _lists(request: Request, singles: Sequence[Filling], kind: SlotType) -> Iter
                 found,
             )
             yield whole
+
+
+def _ends_an_item(utterance: Utterance, position: int) -> bool:
+    return pauses_before(utterance, position) or utterance.direction(position) in ("and", "or", "to", "in")
 
 
 def names_the_slot(request: Request, intent: Intent, start: int, end: int) -> bool:
@@ -132,6 +138,8 @@ def may_be_text(request: Request, intent: Intent, slot: str, start: int, end: in
     """Whether a run of words can be free text. A closing "please" fills no option."""
     utterance = request.utterance
     if request.dataset.slot_type(intent.id, slot).short and not _may_be_term(utterance, start, end):
+        return False
+    if "command" in intent.slots[slot].types and utterance.roles[start] & GRAMMAR:  # "the tests" is no program
         return False
     if end - start > _LONGEST_NON_TEXT:
         return True

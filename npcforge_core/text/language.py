@@ -82,6 +82,11 @@ def compile_language(data: Mapping[str, Any], vocabulary: Mapping[str, Iterable[
             for word in words:
                 opposites.setdefault(word, []).extend(others)
 
+    plain_verbs: dict[str, list[str]] = {}
+    for plain, others in data["plain_verbs"].items():
+        for other in others:
+            plain_verbs.setdefault(phrase_key(other), []).append(plain)
+
     grammar = [word for name in ("stop_words", "function_words") for word in data["vocabulary"].get(name, ())]
     word_sets = {
         "choice_words": data["choice_words"],
@@ -93,6 +98,7 @@ def compile_language(data: Mapping[str, Any], vocabulary: Mapping[str, Iterable[
         "stemmer": data["stemmer"],
         "roles": roles,
         "opposites": opposites,
+        "plain_verbs": plain_verbs,
         "past_endings": data["past_endings"],
         "possessive_endings": data["possessive_endings"],
         "plural_endings": data["plural_endings"],
@@ -118,6 +124,8 @@ class Language:
         self.question_words = frozenset[str](compiled["question_words"])
         self.light_words = frozenset[str](compiled["light_words"])
         """Words that seldom change what is asked."""
+        self.plain_verbs: Mapping[str, Sequence[str]] = compiled["plain_verbs"]
+        """Formal and slang verbs, with the everyday ones that each may mean."""
         self.past_endings = tuple[str, ...](compiled["past_endings"])
         self.plural_endings = tuple[str, ...](compiled["plural_endings"])
         self._possessive_endings: Sequence[str] = compiled["possessive_endings"]

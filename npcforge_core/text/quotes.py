@@ -1,12 +1,14 @@
 """Finding quoted values in a message, and writing them."""
 
+import json
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 _CLOSERS = {'"': '"', "'": "'", "`": "`", "“": "”", "„": "“", "‘": "’", "«": "»", "「": "」", "『": "』"}
 # An opening quote starts a word, so the apostrophe in "Tom's" and the inch mark in 3.5" open nothing.
-_OPENER = re.compile(r"""(?:^|(?<=[\s(:,;]))["'`‘]|[“„«「『]|(?<=[^\x00-\u2fff])["`]""")
+_OPENER = re.compile(r"""(?:^|(?<=[\s(:,;]))["'`‘]|[“„«「『]|(?<=[^\x00-\u2fff])["`]|(?<!\S)\{(?=\s*")""")
+_LONGEST_JSON = 2000
 
 
 class Quoted(NamedTuple):
@@ -21,6 +23,10 @@ def quoted_spans(message: str) -> Iterator[Quoted]:
     unclosed_before: dict[str, int] = {}  # keeps a message full of stray quotes linear
     while opener := _OPENER.search(message, position):
         mark, position = opener.group(), opener.end()
+        if mark == "{":
+            if end := _json_end(message, opener.start()):
+                yield Quoted(opener.start(), position := end, message[opener.start() : end])
+            continue
         if position < unclosed_before.get(mark, 0):
             continue
         limit = _furthest_close(message, mark, position)
@@ -36,6 +42,14 @@ def quoted_spans(message: str) -> Iterator[Quoted]:
 def quote_value(value: str) -> str:
     """Quote `value` so that, inside a message, it is read as one value and nothing else."""
     return '"' + value.replace('"', '""') + '"'
+
+
+def _json_end(message: str, start: int) -> int:
+    """A JSON object is one value, whatever quotes and spaces it holds."""
+    try:
+        return start + json.JSONDecoder().raw_decode(message[start : start + _LONGEST_JSON])[1]
+    except (ValueError, RecursionError):
+        return 0
 
 
 def _furthest_close(message: str, mark: str, position: int) -> int:

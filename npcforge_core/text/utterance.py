@@ -93,12 +93,19 @@ class Utterance:
                 spans.append([position, position + 1])
         return tuple(self.source(start, end) for start, end in spans)
 
+    def _is_a_name(self, position: int) -> bool:
+        """The "a" of "a, b and c" and of "rename a to b" is no article."""
+        if self.direction(position) != "one":
+            return False
+        is_listed = self.text.startswith(",", self.tokens[position].end)
+        return is_listed or self.direction(position + 1) in ("and", "or", "to")
+
     def _find_phrases(self) -> Iterator[Phrase]:
         listed, tokens = self.language.roles, self.tokens
         for start, token in enumerate(tokens):
             key, end = token.key, start + 1
             while not tokens[end - 1].quoted and (roles := listed.get(key)) is not None:
-                if roles:
+                if roles and not (len(key) == 1 and self._is_a_name(start)):
                     yield Phrase(start, end, roles)
                 if end == len(tokens):
                     break
