@@ -115,10 +115,10 @@ def _opposites(request: Request, intent: Intent, left: frozenset[int]) -> Iterat
 
 def _is_a_preposition(utterance: Utterance, position: int) -> bool:
     """The "on" of "logs on the server" is one. That of "turn on the light" and "turn it on now" belongs to the verb."""
-    before = [at for at in utterance.without(GRAMMAR) if at < position]
-    has_an_object = any(not roles & Role.FUNCTION_WORDS.value for roles in utterance.roles[position + 1 :][:1])
-    is_an_object_noise = has_an_object and utterance.roles[position + 1] & IGNORABLE
-    return bool(utterance.roles[position] & GRAMMAR) and len(before) > 1 and has_an_object and not is_an_object_noise
+    roles = utterance.roles
+    follows_the_verb = utterance.without(GRAMMAR)[:1] == [position - 1] and not roles[position - 1]
+    has_an_object = any(not own & (Role.FUNCTION_WORDS.value | IGNORABLE) for own in roles[position + 1 :][:1])
+    return bool(roles[position] & GRAMMAR) and has_an_object and not follows_the_verb and position > 0
 
 
 def _stray_values(request: Request, intent: Intent, left: frozenset[int]) -> Iterator[int]:

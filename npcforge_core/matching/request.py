@@ -149,7 +149,9 @@ def hold_back_usurpers(candidates: Sequence[Candidate]) -> Sequence[Candidate]:
 
     def usurps(rival: Candidate) -> bool:
         inside = (any(words in value for value in yielding.slots.values()) for words in rival.unexplained)
-        return rival.intent != yielding.intent and not rival.yields and (bool(rival.objections) or not all(inside))
+        guesses = bool(rival.guessed and (rival.unexplained or rival.status == "probabilistic match"))
+        is_weaker = bool(rival.objections) or guesses or not all(inside)
+        return rival.intent != yielding.intent and not rival.yields and is_weaker
 
     ceiling = round(_YIELDING * _YIELDING, 4)
     return [each._replace(confidence=min(each.confidence, ceiling)) if usurps(each) else each for each in candidates]

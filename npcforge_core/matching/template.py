@@ -11,7 +11,7 @@ from npcforge_core.ndf.model import Intent
 from npcforge_core.text.language import Role
 from npcforge_core.text.shapes import WORD
 from npcforge_core.text.tokens import fold
-from npcforge_core.text.utterance import GRAMMAR, Utterance
+from npcforge_core.text.utterance import GRAMMAR, IGNORABLE, Utterance
 
 _WEAKEST = 0.25
 _CLEARLY_A_COUNTER_EXAMPLE = 0.6
@@ -161,7 +161,7 @@ def _fit(request: Request, intent: Intent, source: str, reading: Reading, weight
         evidence=[f"pattern: {source}"],
     )
     merits = reading.gain.literal, reading.gain.evident, bool(intent.parent), intent.overlay, len(intent.when)
-    return Fit(candidate, merits, in_values, fillings)
+    return Fit(candidate, (*merits, intent.wins_ties), in_values, fillings)
 
 
 def _is_a_typo(request: Request, literal: Literal) -> bool:
@@ -181,14 +181,14 @@ def _reversals(request: Request, intent: Intent, fillings: Sequence[Filling], le
 def _echoes_a_counter_example(request: Request, fit: Fit) -> bool:
     """Whether it has just the words of one, or took one of them for a value."""
 
-    def substance(utterance: Utterance) -> set[str]:
-        return {utterance.stems[position] for position in utterance.without(GRAMMAR)}
+    def stems(utterance: Utterance, without: int) -> set[str]:
+        return {utterance.stems[position] for position in utterance.without(without)}
 
     examples, said = request.dataset[fit.candidate.intent].counter_examples, request.utterance
     loose = (found for found in fit.fillings if found.basis != "evident")
     guessed = {said.stems[at] for found in loose for at in range(found.start, found.end)}
-    contrary = (substance(Utterance(text, said.language)) for text in examples)
-    return any(words == substance(said) or words & guessed for words in contrary)
+    contrary = (Utterance(text, said.language) for text in examples)
+    return any(stems(each, IGNORABLE) == stems(said, IGNORABLE) or stems(each, GRAMMAR) & guessed for each in contrary)
 
 
 def _is_a_counter_example(request: Request, fit: Fit) -> bool:

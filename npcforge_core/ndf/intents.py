@@ -83,6 +83,7 @@ class IntentReader:
             counter_examples=as_list(fields.get("counter_examples", ())),
             slots=(slots := self._slots.read(fields, patterns, place)),
             requires_one_of=self._slots.named(fields.get("requires_one_of", ()), slots, place.at("requires_one_of")),
+            wins_ties=fields.get("wins_ties", False),
             replies=replies,
             thinking=as_list(fields.get("thinking", ())),
             tools=[as_tool(tool) for tool in fields["tools"]] if "tools" in fields else None,

@@ -73,6 +73,7 @@ class Intent(NamedTuple):
     """Whether it comes from the user's overlay, which wins ties."""
     requires_one_of: Sequence[str] = ()
     """Optional slots of which a request must give at least one."""
+    wins_ties: bool = False
 
     @property
     def acts(self) -> bool:

@@ -72,3 +72,9 @@ def test_only_reading_abides_by_a_change_forgone(npc):
 )
 def test_thinking_aloud_and_reports_ask_for_nothing(npc, message):
     assert npc.respond(message).command is None
+
+
+def test_an_unusual_verb_is_read_as_an_everyday_one_but_is_never_sure(npc):
+    reply = npc.respond("do away with old.log")
+    assert (reply.command, reply.sure) == ("rm old.log", False)
+    assert npc.respond("drop the subject").command is None

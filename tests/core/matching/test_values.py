@@ -62,3 +62,20 @@ def test_a_command_is_code_on_purpose_and_never_sure(npc_folder, given, command)
 def test_a_command_brings_its_own_risk(make_npc, given):
     npc = make_npc({"patterns": ["detach {command}"], "tools": ["nohup <||command:words||>"]})
     assert npc.respond(f"detach {given}").risk == "destroy"
+
+
+def test_an_author_can_settle_a_tie(make_npc):
+    intents = [{"id": name, "patterns": ["open {path}"], "output": name} for name in ("edit", "view")]
+    assert make_npc(*intents).respond("open a.txt").reason == "ambiguous"
+    assert make_npc(intents[0], intents[1] | {"wins_ties": True}).respond("open a.txt").intent == "view"
+
+
+def test_a_letter_in_a_list_is_a_name_and_no_article(make_npc):
+    slots = {"names": {"type": "path", "many": True}}
+    npc = make_npc({"patterns": ["remove folders {names}"], "slots": slots, "tools": ["rmdir <||names||>"]})
+    assert npc.respond("remove the folders a, b and c").command == "rmdir a b c"
+
+
+def test_a_json_object_is_one_value(make_npc):
+    npc = make_npc({"patterns": ["send {quoted} now"], "output": "<||quoted||>"})
+    assert npc.respond('send {"a": "b; c", "d": [1]} now').response == '{"a": "b; c", "d": [1]}'
