@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from npcforge_core.errors import PluginError
 from npcforge_core.index.cache import cached_store, fingerprint
 from npcforge_core.index.dataset import Dataset
-from npcforge_core.index.store import Store
+from npcforge_core.index.store import Store, pack_store
 from npcforge_core.ndf.diagnostics import Diagnostic, Place, Report
-from npcforge_core.ndf.model import Intent
+from npcforge_core.ndf.model import Config, Intent
 from npcforge_core.npc import Npc
 from npcforge_core.plugins import KINDS, Plugins
 from npcforge_core.registry import Location, locate
@@ -41,7 +41,7 @@ def load_variant(npc: Npc, intents: Sequence[Intent]) -> Npc:
     own = npc.intents
     assert isinstance(own, Dataset)
     content = compile_source(Source(own.config, own.definitions, list(intents), own.entries), "", lambda step: None)
-    return _assemble(Location(npc.name, npc.folders[0]), [Dataset(Store(content))], ())
+    return _assemble(Location(npc.name, npc.folders[0]), [Dataset(Store(content), own.config)], ())
 
 
 def _assemble(location: Location, layers: Sequence[Dataset], plugins: Iterable[object]) -> Npc:
@@ -55,7 +55,8 @@ def _assemble(location: Location, layers: Sequence[Dataset], plugins: Iterable[o
 
 def open_layers(location: Location, progress: Progress | None = None) -> list[Dataset]:
     """The readers and the compiler are imported only when a cache has to be built."""
-    tell = _paced(location.name, progress)
+    tell, config = _paced(location.name, progress), _open_config(location)
+    compiled_in = config.lang, config.tools
 
     def open_layer(name: str, key: str, read: Callable[[Report], "Source"]) -> Dataset:
         def build() -> bytes:
@@ -65,11 +66,11 @@ def open_layers(location: Location, progress: Progress | None = None) -> list[Da
             report.raise_errors()
             return compile_source(source, key, tell)
 
-        return Dataset(cached_store(name, location.folder, key, build))
+        return Dataset(cached_store(name, location.folder, key, build), config)
 
     sources, packs = location.sources(), location.packs()
-    files = [file for folder in sources for file in folder.files()]
-    own = open_layer(location.name, fingerprint(files, location.name), lambda report: _read(location, report, tell))
+    files = [file for folder in sources for file in folder.files() if file != folder.config]
+    own = open_layer(location.name, fingerprint(files, compiled_in), lambda report: _read(location, report, tell))
     if not packs.intents:
         return [own]
 
@@ -79,8 +80,26 @@ def open_layers(location: Location, progress: Progress | None = None) -> list[Da
         return read_intents([packs], own.config, own.definitions, report, tell)
 
     # Packs are large, so they are rebuilt for what they inherit and not for each edit of the NPC's intents.
-    inherited = own.store.header["config"], own.store.header["definitions"]
+    inherited = compiled_in, own.store.header["definitions"]
     return [own, open_layer(f"{location.name}.packs", fingerprint(packs.files(), inherited), read_packs)]
+
+
+def _open_config(location: Location) -> Config:
+    """It has a cache of its own, so that changing a setting does not compile the intents again."""
+    files = [folder.config for folder in location.sources() if folder.config]
+    key = fingerprint(files, location.name)
+
+    def build() -> bytes:
+        from npcforge_core.ndf.config import read_config
+
+        config = read_config(files, report := Report())
+        if any(each.severity == "error" for each in report.diagnostics):
+            _read(location, report, lambda step: None)  # so that one run reports every error
+        report.raise_errors()
+        settings = config._replace(name=config.name or location.name).settings()
+        return pack_store({"fingerprint": key, "config": settings}, {})
+
+    return Config.from_settings(cached_store(f"{location.name}.config", location.folder, key, build).header["config"])
 
 
 def validate(npc: str | os.PathLike[str], *, plugins: Iterable[object] = ()) -> list[Diagnostic]:
@@ -106,8 +125,7 @@ def validate(npc: str | os.PathLike[str], *, plugins: Iterable[object] = ()) -> 
 def _read(location: Location, report: Report, progress: Progress) -> "Source":
     from npcforge_core.ndf.reader import read_npc
 
-    source = read_npc(location.sources(), report, progress)
-    return source._replace(config=source.config._replace(name=source.config.name or location.name))
+    return read_npc(location.sources(), report, progress)
 
 
 def _paced(name: str, progress: Progress | None) -> Progress:

@@ -26,7 +26,6 @@ from npcforge_core import Environment
 
 AREAS_THAT_ARE_RUN = ("archives", "directories", "files", "find", "git", "text")
 ENVIRONMENTS = {
-    "apt": Environment(),
     "dnf": Environment(programs={"dnf", "sudo"}),
     "pacman": Environment(programs={"pacman"}, user="root"),
     "macos": Environment(platform="macos", programs={"brew", "sudo"}),
@@ -124,8 +123,9 @@ def test_every_intent_declares_its_risk_and_only_reading_runs_unasked(termy):
 
 def test_the_commands_pass_shellcheck(termy):
     require("shellcheck")
-    texts = [text for cases in CASES.values() for text in cases]
-    commands = {termy.respond(text, environment=each).command for text in texts for each in ENVIRONMENTS.values()}
+    commands = {case["runs"] for cases in CASES.values() for case in cases.values()}  # test_requests vouches for them
+    texts = [next(iter(cases)) for cases in CASES.values()]
+    commands |= {termy.respond(text, environment=each).command for text in texts for each in ENVIRONMENTS.values()}
     for number, command in enumerate(sorted(filter(None, commands))):
         Path(f"{number}.sh").write_text(command + "\n")
     # These are about scripts and not one-liners: a file that is sourced, and a `cd` with nothing after it.

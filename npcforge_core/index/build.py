@@ -55,7 +55,6 @@ def compile_source(source: Source, fingerprint: str, progress: Progress) -> byte
     definitions = definitions._replace(slots={})
     header = {
         "fingerprint": fingerprint,
-        "config": source.config.settings(),
         "definitions": definitions,
         "entries": source.entries,
         "takes_values": any(intent.slots for intent in intents),

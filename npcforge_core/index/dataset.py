@@ -32,9 +32,9 @@ class Dataset(Mapping[str, Intent]):
     __eq__ = object.__eq__
     __hash__ = object.__hash__
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, config: Config) -> None:
         self.store = store
-        self.config = Config.from_settings(store.header["config"])
+        self.config = config
         self.definitions = Definitions(*store.header["definitions"])
         self.entries: int = store.header["entries"]
         self.language = Language(self.definitions.language)

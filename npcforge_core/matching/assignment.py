@@ -121,9 +121,10 @@ class _Scorer:
         yield from (_Option(found, self._worth(found, cues) + _NARROW, 1.0) for found in narrow)
         if self._request.dataset.slot_type(self._intent.id, slot).free:
             fillings += self._texts(slot, cues)
-        doubt = 1 - (1 - _TRUST_IN_ANOTHER_TYPE) * cues.narrow
         for option in filter(None, (self._option(filling, cues) for filling in fillings)):
-            yield option._replace(trust=option.trust * doubt)
+            # What looks like the slot's usual type is doubted only if nearly every example wants a narrower one.
+            doubt = cues.narrow**3 if option.filling.basis == "evident" else cues.narrow
+            yield option._replace(trust=option.trust * (1 - (1 - _TRUST_IN_ANOTHER_TYPE) * doubt))
 
     def _worth(self, filling: Filling, cues: Cues) -> float:
         option = self._option(filling, cues)

@@ -152,7 +152,9 @@ def _may_be_term(utterance: Utterance, start: int, end: int) -> bool:
     if end - start > _LONGEST_TERM or any(pauses_before(utterance, at) for at in range(start + 1, end)):
         return False
     has_a_place = any(utterance.direction(at - 1) and utterance.shapes[at] != WORD for at in range(start + 1, end))
-    return end - start == 1 or not (has_a_place or (utterance.roles[start] | utterance.roles[end - 1]) & GRAMMAR)
+    if end - start == 1:
+        return not utterance.roles[start] & Role.STOP_WORDS.value
+    return not (has_a_place or (utterance.roles[start] | utterance.roles[end - 1]) & GRAMMAR)
 
 
 def opens_with_quote(utterance: Utterance, start: int) -> bool:

@@ -113,8 +113,9 @@ def test_chat_holds_a_conversation_over_lines_or_a_session():
     assert "personally" in forge("chat", "example", "--session", "s", "why").stdout
 
 
-def test_explain_shows_stages_examples_words_and_leftovers():
-    output = forge("explain", "termy", "list flies except .git").stdout
+def test_explain_shows_stages_examples_words_and_leftovers(npc_folder):
+    folder = npc_folder({"input": ["list all files"], "patterns": ["list files"], "tools": ["ls"]})
+    output = forge("explain", folder, "list flies except .git").stdout
     for expected in (
         "exact: nothing",
         "pattern:",

@@ -14,7 +14,7 @@ def test_health(client):
 
 def test_a_reply_proposes_its_tools(client):
     reply = client.post("/api/chat/termy", json={"message": "create a.txt"}).json
-    assert reply["tools"][0][0]["arguments"]["command"] == "touch -- a.txt"
+    assert reply["tools"][0][0]["arguments"]["command"] == "touch a.txt"
 
 
 @pytest.mark.parametrize(

@@ -53,6 +53,14 @@ def test_a_file_added_or_removed_shows(folder, write_files):
     assert answer(folder) == "one"
 
 
+def test_a_setting_shows_without_a_build_unless_it_is_compiled_in(folder, builds, write_files):
+    answer(folder)
+    assert npcforge_core.load(write_files(folder, {"config.json": {"threshold": 0.8}})).config.threshold == 0.8
+    assert len(builds) == 1
+    npcforge_core.load(write_files(folder, {"config.json": {"lang": "de"}}))
+    assert len(builds) == 2
+
+
 def test_another_engine_builds_again(folder, builds, monkeypatch):
     answer(folder)
     monkeypatch.setattr(cache, "_engine", lambda: "newer")
@@ -74,7 +82,7 @@ def test_damage_is_mended(folder, cache_folder, builds, monkeypatch, damage, is_
     if is_large:
         monkeypatch.setattr(cache, "_ALWAYS_CHECKED_BYTES", 0)
     answer(folder)
-    [file] = cache_folder.glob("*.npcx")
+    [file] = cache_folder.glob("bot-*.npcx")
     file.write_bytes(damage(file.read_bytes()))
     assert [answer(folder), answer(folder)] == ["one", "one"]
     assert len(builds) == 2
@@ -86,11 +94,11 @@ def test_it_is_skipped_where_it_cannot_be_written(folder, cache_folder):
     assert answer(folder) == "one"
 
 
-def test_racing_processes_all_answer_and_leave_one_file(folder, cache_folder):
+def test_racing_processes_all_answer_and_leave_no_draft(folder, cache_folder):
     code = f"import npcforge_core as n; print(n.load({str(folder)!r}).respond('files list').response)"
     racers = [subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE, text=True) for _ in range(6)]
     assert [racer.communicate()[0] for racer in racers] == ["one\n"] * 6
-    assert sorted(file.suffix for file in cache_folder.iterdir()) == [".lock", ".npcx"]
+    assert sorted(file.suffix for file in cache_folder.iterdir()) == [".lock", ".lock", ".npcx", ".npcx"]
 
 
 def test_only_a_long_build_shows_progress(folder, cache_folder, monkeypatch):
@@ -98,7 +106,7 @@ def test_only_a_long_build_shows_progress(folder, cache_folder, monkeypatch):
     monkeypatch.setattr(loading, "_QUIET_SECONDS", 3600)
     npcforge_core.load(folder, progress=lines.append)
     assert not lines
-    next(cache_folder.glob("*.npcx")).unlink()
+    next(cache_folder.glob("bot-*.npcx")).unlink()
     monkeypatch.setattr(loading, "_QUIET_SECONDS", 0)
     npcforge_core.load(folder, progress=lines.append)
     assert "Preparing bot: indexing 0 of 1 intents" in lines

@@ -65,7 +65,7 @@ def test_a_command_brings_its_own_risk(make_npc, given):
 
 
 def test_an_author_can_settle_a_tie(make_npc):
-    intents = [{"id": name, "patterns": ["open {path}"], "output": name} for name in ("edit", "view")]
+    intents = [{"id": name, "patterns": [f"(open|{name}) {{path}}"], "output": name} for name in ("edit", "view")]
     assert make_npc(*intents).respond("open a.txt").reason == "ambiguous"
     assert make_npc(intents[0], intents[1] | {"wins_ties": True}).respond("open a.txt").intent == "view"
 
