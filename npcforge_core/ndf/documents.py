@@ -46,7 +46,9 @@ def read_entries(file: Path, report: Report) -> Iterator[Entry]:
     """Yield the top-level objects of a dataset file, each with its line."""
     if (text := _read_text(file, report)) is None:
         return
-    if file.suffix.lower() == ".jsonl":
+    if not text.strip():
+        report.warn(Place(file), "The file is empty.", "Write intents in it, or remove it.")
+    elif file.suffix.lower() == ".jsonl":
         for number, line in enumerate(text.split("\n"), 1):
             if parsed := _parse(line, place := Place(file, number), report, empty=[]):
                 yield from (Entry(value, place) for value in (parsed[0] if isinstance(parsed[0], list) else parsed[:1]))

@@ -153,3 +153,8 @@ def test_any_json_either_loads_and_answers_or_is_a_dataset_error(make_npc, field
         assert error.diagnostics  # noqa: PT017
     else:
         assert all(json.dumps(npc.respond(message).to_dict()) for message in ("a", "a b.txt", "aa a"))
+
+
+def test_an_empty_dataset_file_is_pointed_out(npc_folder):
+    [warning] = npcforge_core.validate(npc_folder(files={"dataset/dataset_lost.json": ""}))
+    assert "dataset_lost.json: warning: The file is empty." in str(warning)
