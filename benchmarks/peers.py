@@ -55,4 +55,16 @@ def fuzzy_scan(examples: Sequence[Case]) -> Predict:
     return predict
 
 
+def fuzzy_loop(examples: Sequence[Case]) -> Predict:
+    """The scan as one would first write it. `extractOne` is quicker: it prepares the request once, and gives up early."""
+    texts = [utils.default_process(case.text) for case in examples]
+
+    def predict(text: str) -> tuple[str | None, float]:
+        request = utils.default_process(text)
+        scores = [fuzz.token_set_ratio(request, each) for each in texts]
+        return examples[scores.index(best := max(scores))].intent, best
+
+    return predict
+
+
 PEERS = {"TF-IDF + linear SVM (trained)": linear_svm, "bm25s": bm25, "rapidfuzz scan": fuzzy_scan}

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from corpora import as_intents, intent_split, tldr_intents, with_typo, write_npc
-from peers import bm25, fuzzy_scan
+from peers import bm25, fuzzy_loop, fuzzy_scan
 from tables import print_table
 
 import npcforge_core
@@ -40,7 +40,8 @@ def report(data: Path, scratch: Path) -> None:
         "NPC-Forge, a whole `respond`": npc.respond,
         f"the same with {_PATTERNS:,} patterns added": patterned.respond,
         "bm25s": bm25(examples),
-        "rapidfuzz `token_set_ratio` scan": fuzzy_scan(examples),
+        "rapidfuzz `token_set_ratio`, by `extractOne`": fuzzy_scan(examples),
+        "rapidfuzz `token_set_ratio`, in a loop": fuzzy_loop(examples),
     }
     timings = _time(systems, [request for request in requests if npc.respond(request).status != "exact match"])
     ours = statistics.median(next(iter(timings.values())))

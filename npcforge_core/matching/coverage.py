@@ -15,7 +15,7 @@ _CROWDED = 300  # intents; a small NPC knows so few words that an unexplained on
 
 
 def covered(
-    confidence: float, request: Request, intent: Intent, left: Collection[int], slots: Collection[str]
+    request: Request, intent: Intent, left: Collection[int], slots: Collection[str], confidence: float
 ) -> float:
     """Lower a probabilistic match by the share of the request that is `left`, and more for words new to the NPC."""
     if not runs_a_command(intent, request.config):

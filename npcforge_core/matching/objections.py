@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 
-from npcforge_core.index.wording import ENQUIRES, FORBIDS, NEGATES, REPORTS, mood_mark, opening_prohibition
+from npcforge_core.index.wording import ENQUIRES, FORBIDS, NEGATES, mood_mark, opening_prohibition
 from npcforge_core.matching.request import Request
 from npcforge_core.matching.values import Filling
 from npcforge_core.ndf.calls import runs_a_command
 from npcforge_core.ndf.model import Intent
-from npcforge_core.text.clauses import clauses_of, musings, reported_deed, seams
 from npcforge_core.text.language import Role
 from npcforge_core.text.shapes import WORD, shape_of
 from npcforge_core.text.utterance import GRAMMAR, IGNORABLE, NEGATING, RESTRICTING, Utterance
@@ -54,12 +53,8 @@ def is_mere_talk(request: Request, intent: Intent) -> bool:
     """ "What if I reboot" and "I restarted the server" ask for no command, though something else may answer them."""
     if not intent.tools:
         return False
-    utterance, marks = request.utterance, request.dataset.wording(intent.id).marks
-    muses = any(mood_mark(utterance, positions) not in marks for positions in musings(utterance))
-    reports = REPORTS not in marks and reported_deed(utterance) is not None
-    # "I lost a file and want it back" goes on to ask.
-    only_reports = reports and len(clauses_of(utterance)) == 1 and not any(seams(utterance))
-    return (muses or only_reports) and runs_a_command(intent, request.config)
+    marks = request.dataset.wording(intent.id).marks
+    return not marks.issuperset(request.moods) and runs_a_command(intent, request.config)
 
 
 def _unheard_prohibition(request: Request, intent: Intent) -> range:

@@ -6,7 +6,9 @@ from itertools import chain
 from typing import Any, Literal, NamedTuple
 
 from npcforge_core.index.dataset import Dataset
+from npcforge_core.index.wording import REPORTS, mood_mark
 from npcforge_core.ndf.model import Config, Intent
+from npcforge_core.text.clauses import clauses_of, musings, reported_deed, seams
 from npcforge_core.text.slot_types import Found, SlotType
 from npcforge_core.text.tokens import Token
 from npcforge_core.text.utterance import Utterance
@@ -82,6 +84,15 @@ class Request:
         """The known words that the token at a position may be a typo of."""
         plain = (pair for pair in enumerate(self.tokens) if not self.utterance.roles[pair[0]])
         return {at: words for at, token in plain if (words := self.dataset.vocabulary.corrections(token.key))}
+
+    @cached_property
+    def moods(self) -> Sequence[str]:
+        """The marks that an intent needs to answer it, if it thinks aloud or only reports."""
+        utterance = self.utterance
+        marks = [mood_mark(utterance, positions) for positions in musings(utterance)]
+        # "I lost a file and want it back" goes on to ask.
+        reports = reported_deed(utterance) is not None and len(clauses_of(utterance)) == 1 and not any(seams(utterance))
+        return marks + [REPORTS] * reports
 
     @cached_property
     def evoked(self) -> Container[int]:

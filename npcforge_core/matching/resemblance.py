@@ -5,6 +5,7 @@ has slots, the values are then lifted out of the request, and what remains is sc
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import chain
 
 from npcforge_core.index.wording import ALWAYS_NEGATES, ENQUIRES, placeholder
@@ -142,11 +143,11 @@ class Resemblance:
         )
 
         def confidence_without(positions: Collection[int]) -> float:
-            confidence = scored.confidence
-            if positions and confidence * assignment.trust < self._dataset.config.threshold:
+            confidence, threshold = scored.confidence, self._dataset.config.threshold
+            cover = partial(covered, self._request, intent, set(left).difference(positions), assignment.slots)
+            if positions and confidence * assignment.trust < threshold <= cover(assignment.trust):
                 confidence = excused[1].confidence if (excused := rescored(positions)) else 0.0
-            still_left = set(left).difference(positions)
-            return covered(confidence * assignment.trust, self._request, intent, still_left, assignment.slots)
+            return cover(confidence * assignment.trust)
 
         if own and {*own, *left}.issuperset(utterance.without(GRAMMAR)):  # values alone ask for nothing
             return None
