@@ -56,7 +56,7 @@ def fuzzy_scan(examples: Sequence[Case]) -> Predict:
 
 
 def fuzzy_loop(examples: Sequence[Case]) -> Predict:
-    """The scan as one would first write it. `extractOne` is quicker: it prepares the request once, and gives up early."""
+    """The scan as one would first write it. `extractOne` is quicker, since it prepares the request once."""
     texts = [utils.default_process(case.text) for case in examples]
 
     def predict(text: str) -> tuple[str | None, float]:
