@@ -30,6 +30,15 @@ def test_with_termys_own_dataset(terminal, made):
     assert (child.finish(), made()) == (0, [])
 
 
+def test_it_follows_a_file_into_a_folder(run_termy, monkeypatch):
+    monkeypatch.delenv("TERMY_NPC")
+    run_termy("-y", "create a folder called box")
+    assert run_termy("--print", "delete it").stdout == f"rm -r {Path.cwd()}/box/\n"
+    run_termy("-y", "create a.txt")
+    run_termy("-y", "move it to box")
+    assert run_termy("--print", "delete it").stdout == f"rm {Path.cwd()}/box/a.txt\n"
+
+
 def test_only_what_succeeded_is_recorded(run_termy):
     run_termy("-y", "create a.txt")
     run_termy("-y", "create nowhere/b.txt", status=1)

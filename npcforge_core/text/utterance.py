@@ -11,7 +11,8 @@ from npcforge_core.text.tokens import Token, tokenize
 
 # Plain integers, because arithmetic on an enum costs a microsecond a token.
 IGNORABLE = int(Role.FILLERS | Role.NOISE)
-SKIPPABLE = IGNORABLE | int(Role.STOP_WORDS)
+_STOP_WORDS = int(Role.STOP_WORDS)
+SKIPPABLE = IGNORABLE | _STOP_WORDS
 GRAMMAR = SKIPPABLE | int(Role.FUNCTION_WORDS)
 SENTIMENT = sum(role.value for role in SENTIMENT_ROLES)
 NEGATING = int(Role.NEGATIONS | Role.PROHIBITIONS)
@@ -94,7 +95,12 @@ class Utterance:
         return tuple(self.source(start, end) for start, end in spans)
 
     def _is_a_name(self, position: int) -> bool:
-        """The "a" of "a, b and c" and of "rename a to b" is no article."""
+        """The "a" of "a, b and c" and of "rename a to b" is no article, nor is the "My" of "delete My Notes.txt"."""
+        before, own, after = (
+            [token.text for token in self.tokens[at : at + 1]] for at in range(position - 1, position + 2)
+        )
+        if before and after and before[0].islower() and own[0].istitle() and after[0][:1].isupper():
+            return not self.text.startswith((".", "!", "?", ";"), self.tokens[position - 1].end)
         if self.direction(position) != "one":
             return False
         is_listed = self.text.startswith(",", self.tokens[position].end)
@@ -105,7 +111,7 @@ class Utterance:
         for start, token in enumerate(tokens):
             key, end = token.key, start + 1
             while not tokens[end - 1].quoted and (roles := listed.get(key)) is not None:
-                if roles and not (len(key) == 1 and self._is_a_name(start)):
+                if roles and not (roles & _STOP_WORDS and end == start + 1 and self._is_a_name(start)):
                     yield Phrase(start, end, roles)
                 if end == len(tokens):
                     break

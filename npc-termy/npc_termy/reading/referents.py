@@ -57,6 +57,17 @@ def placed(reply: Reply, before: Mapping[str, Any], folder: str, next_folder: st
     return state
 
 
+def landed(reply: Reply, state: Mapping[str, Any]) -> str | None:
+    """After "move a.txt to backup", "it" is the file in its new place and not the folder."""
+    named = [
+        each["value"] for each in state["referents"][:2] if each["family"] == "path" and each["slot"] in reply.slots
+    ]
+    if len(named) < 2 or reply.risk == "read" or not named[0].startswith("/"):
+        return None
+    path = Path(named[0], Path(named[1]).name)
+    return str(path) if os.path.lexists(path) else None
+
+
 def meant(reply: Reply, before: Mapping[str, Any], text: str) -> list[str]:
     """The values that came from earlier turns and not from `text`."""
     earlier = {each["value"] for each in before.get("referents", ())}
@@ -77,7 +88,10 @@ def anchored(referent: Referent, folder: str) -> Referent:
         return referent
     # Knowing its kind spares "delete it" the question of whether a file or a folder is meant.
     if os.path.exists(path):  # noqa: PTH110 (never raises)
-        return {**referent, "type": "directory" if Path(path).is_dir() else "file"}
+        if not Path(path).is_dir():
+            return {**referent, "type": "file"}
+        # The slash tells a command that takes either; after a link's name it would mean the link's target.
+        return {**referent, "type": "directory", "value": path if Path(path).is_symlink() else path.rstrip("/") + "/"}
     return {**referent, "type": "file"} if referent["type"] == "path" and Path(path).suffix else referent
 
 

@@ -103,6 +103,8 @@ class Runner:
 
         state = dict(conversation.state)
         state["variables"] = {**state["variables"], **context.changed()}
+        if not outcome.exit_code and (landed := referents.landed(reply, state)):
+            state["variables"][referents.ACTIVE_FILE] = landed
         active = state["variables"].get(referents.ACTIVE_FILE)
         if active and active != known.get(referents.ACTIVE_FILE):  # set by a helper or by write_file
             state["referents"] = [referents.file_referent(str(active)), *state["referents"]]

@@ -79,3 +79,9 @@ def test_a_letter_in_a_list_is_a_name_and_no_article(make_npc):
 def test_a_json_object_is_one_value(make_npc):
     npc = make_npc({"patterns": ["send {quoted} now"], "output": "<||quoted||>"})
     assert npc.respond('send {"a": "b; c", "d": [1]} now').response == '{"a": "b; c", "d": [1]}'
+
+
+def test_half_of_an_unquoted_name_is_not_destroyed(make_npc):
+    npc = make_npc({"patterns": ["delete {file}"], "tools": ["rm <||file||>"]})
+    assert npc.respond("delete my Notes.txt").command == "rm Notes.txt"
+    assert npc.respond("delete My Notes.txt").command is None
