@@ -155,7 +155,11 @@ class Renderer:
         options = condition.equals.split(" or ")
         if name == INSTALLED:
             return self._programs is None or any(option in self._programs for option in options)
-        return any(fnmatchcase(value.casefold(), option.casefold()) for option in options)
+        others = [each for option in options if option.startswith("{") for each in self._values_of(option.strip("{}"))]
+        return value in others or any(fnmatchcase(value.casefold(), option.casefold()) for option in options)
+
+    def _values_of(self, name: str) -> list[str]:
+        return self._values[name].split(SEPARATOR) if self._values.get(name) else []
 
 
 def _system_values(dataset: Dataset, environment: Environment) -> dict[str, str]:

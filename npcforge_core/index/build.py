@@ -32,6 +32,7 @@ def compile_source(source: Source, fingerprint: str, progress: Progress) -> byte
     contrasts = [Intent("", examples=intents[n].counter_examples, slots=intents[n].slots) for n in contrasted]
 
     sentences: list[Sequence[str]] = []
+    speakers: dict[str, list[int]] = {}
     owners, shown, wordings, words, usage = [], [], [], set[str](), _Usage()
     for number, intent in enumerate([*intents, *contrasts]):
         if number % 500 == 0:
@@ -39,6 +40,8 @@ def compile_source(source: Source, fingerprint: str, progress: Progress) -> byte
         own = study(intent, definitions, language, types)
         wordings.append(_compact(own.wording.to_json()))
         words |= own.words
+        for word in sorted(own.words) if intent.patterns else ():
+            speakers.setdefault(word, []).append(number)
         for sentence, utterance in own.sentences:
             sentences.append(sentence)
             owners.append(number)
@@ -66,6 +69,7 @@ def compile_source(source: Source, fingerprint: str, progress: Progress) -> byte
         **Strings.pack("wordings", wordings),
         **Strings.pack("sentences", shown),
         **Names.pack("openers", sorted(set(language.stems(sorted(usage.openers))))),
+        **Lookup.pack("speakers", speakers),
         **Lookup.pack("exact", _inputs(intents)),
         **Lookup.pack("follow_ups", _follow_ups(intents)),
         **Lookup.pack("contrasts", {intents[owner].id: [len(intents) + n] for n, owner in enumerate(contrasted)}),

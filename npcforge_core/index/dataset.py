@@ -51,6 +51,8 @@ class Dataset(Mapping[str, Intent]):
         """The fillers and sentiment words that some example has."""
         self.openers = Names(store, "openers")
         """The stems with which some example begins, which are mostly verbs."""
+        self.speakers = Lookup(store, "speakers")
+        """For each word, the intents with patterns that have it."""
         self._condition_of = store["conditions"]
         self._exact = Lookup(store, "exact")
         records, wordings = Strings(store, "intents"), Strings(store, "wordings")

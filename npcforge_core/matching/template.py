@@ -1,6 +1,6 @@
 """The template matcher: patterns, and the `structure` templates that are written as patterns."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from npcforge_core.matching.alignment import CONTENT, Aligner, Literal, Reading
@@ -14,6 +14,7 @@ from npcforge_core.text.tokens import fold
 from npcforge_core.text.utterance import GRAMMAR, IGNORABLE, Utterance
 
 _WEAKEST = 0.25
+_FEW = 4  # patterns, which are not worth sorting out
 _CLEARLY_A_COUNTER_EXAMPLE = 0.6
 _OUTRANKED = 0.85
 _UNRESOLVED = 0.1  # a pronoun with nothing to stand for
@@ -72,13 +73,33 @@ def best_fits(request: Request, only: Intent | None = None) -> list[Fit]:
 
 def _fits(request: Request, corrections: Mapping[int, Sequence[str]], only: Intent | None) -> list[Fit]:
     aligner = Aligner(request, corrections)
-    fits: list[Fit] = []
-    for number, source in request.dataset.patterns.possible(aligner.words):
-        intent = request.dataset.at(number)
-        is_wanted = intent.id == only.id if only else request.allows(intent)
-        if is_wanted and (reading := aligner.best_reading(intent, source)):
-            fits += filter(None, [_fit(request, intent, source, reading, aligner.weights)])
-    return sorted(_best_per_intent(fits if only else _uncontradicted(request, fits)), key=_order)
+    possible = list(request.dataset.patterns.possible(aligner.words))
+
+    def attempt(patterns: Iterable[tuple[int, str]]) -> Iterator[Fit]:
+        for number, source in patterns:
+            intent = request.dataset.at(number)
+            is_wanted = intent.id == only.id if only else request.allows(intent)
+            if is_wanted and (reading := aligner.best_reading(intent, source)):
+                yield from filter(None, [_fit(request, intent, source, reading, aligner.weights)])
+
+    def ranked(fits: list[Fit]) -> list[Fit]:
+        return sorted(_best_per_intent(fits if only else _uncontradicted(request, fits)), key=_order)
+
+    # If a pattern spells out every known word, only an intent that has them all can rival it.
+    known, fluent = _known_words(request) if possible[_FEW:] and not (request.wanted or corrections) else ((), set())
+    fits = list(attempt(each for each in possible if each[0] in fluent))
+    best = ranked(fits)
+    if best and best[0].candidate.standing == 1 and best[0].value_positions.isdisjoint(known):
+        return best
+    return ranked(fits + list(attempt(each for each in possible if each[0] not in fluent)))
+
+
+def _known_words(request: Request) -> tuple[Collection[int], set[int]]:
+    """The positions of the words of substance that some pattern's intent has, and the intents that have them all."""
+    utterance, speakers = request.utterance, request.dataset.speakers
+    plain = (at for at in utterance.without(GRAMMAR) if utterance.shapes[at] == WORD)
+    own = {at: set(numbers) for at in plain if (numbers := speakers[request.tokens[at].key])}
+    return own, set.intersection(*own.values()) if own else set()
 
 
 def _uncontradicted(request: Request, fits: list[Fit]) -> list[Fit]:

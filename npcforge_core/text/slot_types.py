@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from npcforge_core.limits import Budget
@@ -14,6 +15,7 @@ from npcforge_core.text.utterance import NEVER_A_VALUE, Utterance
 
 _LONGEST_UNSPACED_NAME = 20
 _NONSENSE = ("qzxjwvk", "qzx", "q")
+_listed_key = lru_cache(4096)(phrase_key)  # many slots share one list of values
 
 
 class Found(NamedTuple):
@@ -189,7 +191,7 @@ def listed_type(
     name: str, values: Mapping[str, str], language: Language, otherwise: SlotType | None = None
 ) -> SlotType:
     """Take the listed phrases, each standing for its value, and whatever `otherwise` takes."""
-    by_key = {phrase_key(phrase): value for phrase, value in values.items()}
+    by_key = {_listed_key(phrase): value for phrase, value in values.items()}
     by_stems = {} if otherwise else {tuple(language.stems(key.split(" "))): value for key, value in by_key.items()}
     longest = max((key.count(" ") + 1 for key in by_key), default=0)
     openings = {key.partition(" ")[0] for key in by_key}.union(stems[0] for stems in by_stems)
