@@ -8,7 +8,7 @@ from npcforge_core.matching.request import TIE_RATIO, Situation
 from npcforge_core.text.shapes import WORD
 from npcforge_core.text.utterance import GRAMMAR, IGNORABLE, Utterance
 
-_LONGEST_VERB, _LONGEST_ORDER = 4, 24  # words
+_LONGEST_VERB, _LONGEST_ORDER = 4, 16  # words
 _TRUST = 0.88
 
 

@@ -22,7 +22,7 @@ from npcforge_core.text.tokens import words_of
 from npcforge_core.text.utterance import GRAMMAR, IGNORABLE, RESTRICTING, SKIPPABLE
 
 _NO_VALUES = Assignment((), {}, (), 1.0)
-_RESCORED = 8
+_ALWAYS_RESCORED, _RESCORED = 2, 8
 _WORTH_RESCORING = 0.5  # of the best score
 _WORTH_EXAMINING = 0.6  # of the threshold; a request may fall that far for a qualifier alone
 _STEPS_PER_RANKING, _STEPS_PER_WORD = 100, 12
@@ -91,6 +91,7 @@ class Resemblance:
                 # Lifting an intent's own values out of the request may raise its score.
                 could_rise = dataset.has_slots[scored.number] and place < _RESCORED
                 could_rise = could_rise and scored.score >= _WORTH_RESCORING * ranking.best[0].score
+                could_rise = could_rise and (place < _ALWAYS_RESCORED or scored.number in self._request.evoked)
                 if not (self._request.wanted or could_rise or scored.confidence >= floor):
                     suggested[scored.number] = min(scored.confidence, threshold * TIE_RATIO)
                 elif scored.number not in examined:
