@@ -14,6 +14,7 @@ that it must give ("" for talk), or a table:
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import tomllib
@@ -108,6 +109,13 @@ def test_every_input_reaches_its_intent(termy):
     asked = [(name, text) for name, each in termy.intents.items() if not each.parent for text in each.examples]
     replies = [(name, text, termy.respond(text).intent) for name, text in asked]
     assert [(name, text, answered) for name, text, answered in replies if answered != name] == []
+
+
+def test_the_manuals_examples_are_understood(termy):
+    manual = (Path(__file__).parents[2] / "docs/termy.md").read_text(encoding="utf-8")
+    requests = re.findall(r'"(.+?)"', manual.partition("| Areas |")[2].partition("\n\n")[0])
+    assert len(requests) > 10
+    assert [text for text in requests if (reply := termy.respond(text)).reason or reply.missing] == []
 
 
 def test_there_is_nothing_to_warn_of():
