@@ -153,7 +153,7 @@ def _may_be_term(utterance: Utterance, start: int, end: int) -> bool:
         return False
     has_a_place = any(utterance.direction(at - 1) and utterance.shapes[at] != WORD for at in range(start + 1, end))
     if end - start == 1:
-        return not utterance.roles[start] & Role.STOP_WORDS.value
+        return len(utterance.tokens[start].key) == 1 or not utterance.roles[start] & Role.STOP_WORDS.value
     return not (has_a_place or (utterance.roles[start] | utterance.roles[end - 1]) & GRAMMAR)
 
 
