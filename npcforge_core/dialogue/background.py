@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from npcforge_core.dialogue.state import Pick
-from npcforge_core.dialogue.understanding import Mind, Verdict
+from npcforge_core.dialogue.understanding import Mind, Verdict, short_of_sure
 from npcforge_core.index.tables import Names
 from npcforge_core.matching.request import Request, Situation
 from npcforge_core.matching.values import Filling, typed_fillings
@@ -28,9 +28,9 @@ def without_background(mind: Mind, whole: Utterance, situation: Situation) -> Ve
     readings = []
     for first, last in _possible_requests(whole, clauses):
         before, after, own = clauses[:first], clauses[last + 1 :], clauses[first : last + 1]
+        is_only_said = all(is_a_statement(whole, clause) for clause in own)
         for text, remarks in _wordings(whole, range(own[0].start, own[-1].stop), before, mind.layers[0].openers):
             verdict = mind.understand(Utterance(text, whole.language, whole.budget), situation, with_packs=False)
-            is_only_said = all(is_a_statement(whole, clause) for clause in own)
             if verdict.reason == "blocked" and first == last and not is_only_said and not before:
                 return None
             if verdict.reason or not (intent := mind.intent(pick := verdict.picks[0])).tools:
@@ -39,12 +39,11 @@ def without_background(mind: Mind, whole: Utterance, situation: Situation) -> Ve
             if intent.risk == "read" or not (is_only_said or any(_forgoes(whole, clause) for clause in others)):
                 pick = _with_values_from(others, pick, mind, whole, situation)
                 merit = pick.candidate.confidence * (_OF_A_STATEMENT if is_only_said else 1) - _PER_CLAUSE * len(others)
-                lacks = any(slot.required and name not in pick.candidate.slots for name, slot in intent.slots.items())
-                readings.append((merit * (_LACKING if lacks else 1), first, pick))
+                readings.append((merit * (_LACKING if intent.lacks_a_value(pick.candidate.slots) else 1), first, pick))
     if not readings or (best := max(readings, key=lambda reading: reading[:2]))[0] < mind.config.threshold:
         return None
     merit, _, pick = best
-    confidence = round(min(merit, max(mind.config.sure_threshold - 0.01, 0)), 4)
+    confidence = round(min(merit, short_of_sure(mind.config)), 4)
     candidate = pick.candidate._replace(status="probabilistic match", confidence=confidence)
     return Verdict(None, [pick._replace(candidate=candidate)])
 

@@ -3,7 +3,7 @@
 import re
 
 from npcforge_core.matching.request import Candidate, Request
-from npcforge_core.ndf.calls import arguments_of, command_of, name_of
+from npcforge_core.ndf.calls import first_command
 from npcforge_core.ndf.model import Config, Intent
 
 _UNNAMED, _UNNAMED_AND_MISSING = 0.92, 0.8
@@ -27,6 +27,5 @@ def weighed(candidate: Candidate, request: Request) -> Candidate:
 
 
 def _program(intent: Intent, config: Config) -> str:
-    commands = (command_of(name_of(tool), arguments_of(tool), config.tools) for tool in intent.tools or ())
-    found = _PROGRAM.match(next(filter(None, commands), ""))
+    found = _PROGRAM.match(first_command(intent, config))
     return found[1] if found else ""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from npcforge_core.dialogue.state import Pick
-from npcforge_core.dialogue.understanding import Mind, Verdict
+from npcforge_core.dialogue.understanding import Mind, Verdict, short_of_sure
 from npcforge_core.matching.request import TIE_RATIO, Situation
 from npcforge_core.text.shapes import WORD
 from npcforge_core.text.utterance import GRAMMAR, IGNORABLE, Utterance
@@ -18,7 +18,7 @@ def with_a_plain_verb(mind: Mind, order: Utterance, situation: Situation) -> Ver
     for verb, plain, text in _rewordings(order):
         verdict = mind.understand(Utterance(text, order.language, order.budget), situation, with_packs=False)
         if verdict.reason is None and _is_plain(mind, pick := verdict.picks[0], order):
-            confidence = round(min(pick.candidate.confidence * _TRUST, mind.config.sure_threshold - 0.01), 4)
+            confidence = round(min(pick.candidate.confidence * _TRUST, short_of_sure(mind.config)), 4)
             corrections = {**pick.candidate.corrections, verb: plain}
             hedged = pick.candidate._replace(
                 status="probabilistic match", confidence=confidence, corrections=corrections
@@ -42,6 +42,6 @@ def _rewordings(order: Utterance) -> Iterator[tuple[str, str, str]]:
 def _is_plain(mind: Mind, pick: Pick, order: Utterance) -> bool:
     """A loose verb and a bare word together are too little: "drop the subject" deletes no file."""
     intent, candidate = mind.intent(pick), pick.candidate
-    is_whole = all(name in candidate.slots for name, slot in intent.slots.items() if slot.required)
+    is_whole = not intent.lacks_a_value(candidate.slots)
     names_something = set(order.shapes) != {WORD} or len(order.without(GRAMMAR)) > 2 + len(candidate.guessed)
     return bool(intent.tools) and is_whole and not candidate.unexplained and (names_something or not candidate.guessed)

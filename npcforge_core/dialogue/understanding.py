@@ -143,7 +143,7 @@ def _hedged(candidate: Candidate, dataset: Dataset) -> Candidate:
     if candidate.status == "probabilistic match" and (
         intent.risk == "destroy" or (intent.acts and candidate.unexplained)
     ):
-        return candidate._replace(confidence=min(candidate.confidence, max(dataset.config.sure_threshold - 0.01, 0)))
+        return candidate._replace(confidence=min(candidate.confidence, short_of_sure(dataset.config)))
     return candidate
 
 
@@ -191,6 +191,11 @@ def _effect(candidate: Candidate, intent: Intent) -> str:
 
 def _is_tied(best: Candidate, other: Candidate) -> bool:
     return other.status == best.status and not other.objections and other.standing >= TIE_RATIO * best.standing
+
+
+def short_of_sure(config: Config) -> float:
+    """The highest confidence for a probabilistic match that must not be sure."""
+    return max(config.sure_threshold - 0.01, 0)
 
 
 def is_sure(candidate: Candidate, intent: Intent, layer: int, config: Config) -> bool:

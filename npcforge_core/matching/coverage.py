@@ -26,7 +26,7 @@ def covered(
     words = [request.tokens[at].key for at in set(left) if not utterance.roles[at]]
     cost = _PER_SHARE * len(words) / max(len(utterance.without(GRAMMAR)), 1)
     cost += _PER_STRANGER * sum(not vocabulary.senses(word) for word in words)
-    if any(slot.required and name not in slots for name, slot in intent.slots.items()):
+    if intent.lacks_a_value(slots):
         takes_none_given = not slots and set(utterance.shapes) != {WORD}
         cost += _OF_A_MISFIT if takes_none_given else _OF_A_MISSING_VALUE
     if intent.patterns and request.dataset.number(intent.id) not in request.evoked:

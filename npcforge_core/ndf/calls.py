@@ -56,5 +56,11 @@ def strings_in(value: Any) -> Iterator[str]:
             yield from strings_in(part)
 
 
+def first_command(intent: Intent, config: Config) -> str:
+    """As authored; empty if none of the intent's tools is a shell command."""
+    commands = (command_of(name_of(tool), arguments_of(tool), config.tools) for tool in intent.tools or ())
+    return next(filter(None, commands), "")
+
+
 def runs_a_command(intent: Intent, config: Config) -> bool:
-    return any(command_of(name_of(tool), arguments_of(tool), config.tools) for tool in intent.tools or ())
+    return bool(first_command(intent, config))

@@ -87,6 +87,9 @@ class Intent(NamedTuple):
     def can_do_with(self, slots: Collection[str]) -> bool:
         return not self.requires_one_of or any(name in slots for name in self.requires_one_of)
 
+    def lacks_a_value(self, slots: Collection[str]) -> bool:
+        return any(slot.required and name not in slots for name, slot in self.slots.items())
+
     def slot_behind(self, tag: str) -> str:
         """In NDF 0.0, `content` is another name for the slot `string`."""
         return "string" if tag == "content" and tag not in self.slots and "string" in self.slots else tag
