@@ -2,18 +2,39 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 import click
 
-from npcforge_cli.chat import chat
-from npcforge_cli.config import config
-from npcforge_cli.dataset import dataset
-from npcforge_cli.evaluate import evaluate
-from npcforge_cli.explain import explain
-from npcforge_cli.listing import list_npcs, list_plugins
-from npcforge_cli.validate import validate
 from npcforge_core import NpcForgeError, __version__, printable
+
+# Each command's module and function. A module is imported only when its command is wanted.
+_COMMANDS = {
+    "chat": "chat:chat",
+    "completion": "completion:completion",
+    "config": "config:config",
+    "create": "create:create",
+    "dataset": "dataset:dataset",
+    "eval": "evaluate:evaluate",
+    "explain": "explain:explain",
+    "import": "import_npc:import_npc",
+    "install": "install:install",
+    "list": "listing:list_npcs",
+    "logs": "serve:logs",
+    "misses": "misses:misses",
+    "plugins": "listing:list_plugins",
+    "restart": "serve:restart",
+    "serve": "serve:serve",
+    "status": "serve:status",
+    "stop": "serve:stop",
+    "systemd": "serve:systemd",
+    "test": "test:test",
+    "uninstall": "install:uninstall",
+    "validate": "validate:validate",
+}
+_ALIASES = {"reboot": "restart", "start": "serve", "tests": "test", "watch": "logs"}
 
 
 @contextmanager
@@ -29,8 +50,16 @@ def _plain_errors() -> Iterator[None]:
 
 
 class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return super().get_command(ctx, cmd_name.lower())
+        name = cmd_name.lower()
+        module, _, function = _COMMANDS.get(_ALIASES.get(name, name), "").partition(":")
+        if not module or not find_spec(f"npcforge_cli.{module}"):
+            return None
+        command: click.Command = getattr(import_module(f"npcforge_cli.{module}"), function)
+        return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         with _plain_errors():
@@ -41,11 +70,7 @@ class _Commands(click.Group):
             return super().invoke(ctx)
 
 
-@click.group(
-    cls=_Commands,
-    commands=[chat, config, dataset, evaluate, explain, list_npcs, list_plugins, validate],
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="npc-forge")
 def main() -> None:
     """Write, check and talk to NPCs. Wherever a command takes an NPC, give an installed name or a folder."""

@@ -1,0 +1,1 @@
+"""Collects NPCs' tests for pytest."""
