@@ -4,7 +4,7 @@ from npcforge_core.atomic import write_atomically
 from npcforge_core.conversation import Conversation, Outcome
 from npcforge_core.dialogue.environment import Environment
 from npcforge_core.dialogue.reply import Reply, ToolCall
-from npcforge_core.errors import LimitError, NpcForgeError, NpcNotFoundError, PluginError, StateError
+from npcforge_core.errors import LimitError, NpcForgeError, NpcNotFoundError, PluginError, StateError, StoreError
 from npcforge_core.fallbacks import Answer, Escalation, Fallback
 from npcforge_core.hookspecs import hookimpl
 from npcforge_core.loading import load, validate
@@ -14,6 +14,7 @@ from npcforge_core.ndf.diagnostics import DatasetError, Diagnostic
 from npcforge_core.ndf.model import Config, Intent
 from npcforge_core.npc import Npc
 from npcforge_core.sessions import Session
+from npcforge_core.stores import SessionBackend, SessionStore
 from npcforge_core.text.quotes import quote_value
 from npcforge_core.text.terminal import printable
 from npcforge_core.tools.commands import CommandFacts, read_command
@@ -43,7 +44,10 @@ __all__ = [
     "Request",
     "SentimentAnalyzer",
     "Session",
+    "SessionBackend",
+    "SessionStore",
     "StateError",
+    "StoreError",
     "Tool",
     "ToolCall",
     "ToolContext",

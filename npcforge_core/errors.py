@@ -19,6 +19,10 @@ class StateError(NpcForgeError):
     """A conversation state is not one that this version can continue."""
 
 
+class StoreError(NpcForgeError):
+    """A session store cannot be reached or written."""
+
+
 class LimitError(NpcForgeError):
     """A message is past a limit. The turn answers it with a rejection."""
 

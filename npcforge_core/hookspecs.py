@@ -1,4 +1,4 @@
-"""Every hook. Each returns named things, which do nothing until an NPC's config names them."""
+"""Every hook. Each returns named things, which do nothing until an NPC's config or a setting names them."""
 
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -7,6 +7,7 @@ import pluggy
 
 from npcforge_core.fallbacks import Fallback
 from npcforge_core.matching.protocols import Matcher, SentimentAnalyzer
+from npcforge_core.stores import SessionBackend
 from npcforge_core.tools.protocol import Tool
 
 PROJECT = "npcforge"
@@ -36,4 +37,10 @@ def register_tools() -> Iterable[Tool | Callable[..., Any]]:
 @hookspec
 def register_fallbacks() -> Iterable[Fallback]:
     """Return ways of answering what no intent does, for the config's `fallbacks`."""
+    raise NotImplementedError
+
+
+@hookspec
+def register_session_stores() -> Iterable[SessionBackend]:
+    """Return places where a gateway can keep conversations, each named by the scheme of its URLs."""
     raise NotImplementedError

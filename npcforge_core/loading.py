@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from npcforge_core.errors import PluginError
-from npcforge_core.index.cache import cached_store, fingerprint
+from npcforge_core.index.cache import cached_store, fingerprint, last_store
 from npcforge_core.index.dataset import Dataset
 from npcforge_core.index.store import Store, pack_store
 from npcforge_core.ndf.diagnostics import Diagnostic, Place, Report
@@ -31,6 +31,16 @@ def load(npc: str | os.PathLike[str], *, plugins: Iterable[object] = (), progres
     """
     location = locate(npc)
     return _assemble(location, open_layers(location, progress), plugins)
+
+
+def load_last_built(location: Location, plugins: Iterable[object]) -> Npc | None:
+    """The NPC as it was when it last compiled, if the cache still has it."""
+    settings, own, packs = (last_store(location.name + part, location.folder) for part in (".config", "", ".packs"))
+    if settings is None or own is None:
+        return None
+    config = Config.from_settings(settings.header["config"])
+    stores = [own, packs] if packs is not None and location.packs().intents else [own]
+    return _assemble(location, [Dataset(store, config) for store in stores], plugins)
 
 
 def load_variant(npc: Npc, intents: Sequence[Intent]) -> Npc:

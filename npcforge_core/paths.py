@@ -40,5 +40,9 @@ def cache_folder() -> Path:
     return _home("cache")
 
 
+def state_folder() -> Path:
+    return _home("state")
+
+
 def sessions_folder(npc: str) -> Path:
-    return _home("state") / "sessions" / npc
+    return state_folder() / "sessions" / npc

@@ -26,6 +26,7 @@ KINDS = {  # by config key
     "tools": Kind("register_tools", "tool", "run"),
     "fallbacks": Kind("register_fallbacks", "fallback", "answer"),
 }
+ALL_KINDS = KINDS | {"sessions": Kind("register_session_stores", "session store", "open")}  # a gateway's setting
 
 
 class Plugin(NamedTuple):
@@ -74,7 +75,7 @@ class Plugins:
             return found[0].parts[key][name]
         if found:
             choices = " or ".join(f'"{plugin.name}:{name}"' for plugin in found)
-            raise PluginError(f'Several plugins have a {KINDS[key].noun} "{name}". Write {choices}.')
+            raise PluginError(f'Several plugins have a {ALL_KINDS[key].noun} "{name}". Write {choices}.')
         raise PluginError(self._explain_absence(key, owner, name))
 
     def _explain_absence(self, key: str, owner: str, name: str) -> str:
@@ -82,7 +83,7 @@ class Plugins:
         broken = [f' The plugin "{each.name}" failed to load: {each.error}' for each in self.all() if each.error]
         distribution = f"npcforge-{(owner or name).replace('_', '-')}"
         return (
-            f'No installed plugin has a {KINDS[key].noun} "{name}". {did_you_mean(name, known)}'
+            f'No installed plugin has a {ALL_KINDS[key].noun} "{name}". {did_you_mean(name, known)}'
             f"Install the one that does (by convention, {distribution}) in the environment that runs NPC-Forge, "
             f'or take the name out of "{key}".{"".join(broken)}'
         )
@@ -92,14 +93,14 @@ class Plugins:
         try:
             self._manager.check_pending()  # a misspelt hook
             # The others are unregistered again below, so each hook's result is this plugin's alone.
-            results = {key: getattr(self._manager.hook, kind.hook)() for key, kind in KINDS.items()}
+            results = {key: getattr(self._manager.hook, kind.hook)() for key, kind in ALL_KINDS.items()}
             return {key: _by_name(key, found[0]) for key, found in results.items() if found}
         finally:
             self._manager.unregister(plugin)
 
 
 def _by_name(key: str, parts: Iterable[Any]) -> dict[str, Any]:
-    kind, named = KINDS[key], {}
+    kind, named = ALL_KINDS[key], {}
     for part in parts:
         if key == "tools" and callable(part) and not hasattr(part, kind.method):
             part = FunctionTool(part)

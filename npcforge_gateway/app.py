@@ -1,48 +1,38 @@
-"""The Flask application: a health check and the native chat route. It proposes tools and never runs them."""
+"""Putting the Flask application together."""
 
-from typing import Any
+from collections.abc import Sequence
 
-from flask import Flask, abort, request
-from flask.typing import ResponseReturnValue
-from werkzeug.exceptions import HTTPException
+from flask import Flask
+from flask.json.provider import DefaultJSONProvider
 
-import npcforge_core
-from npcforge_core.registry import listings
+from npcforge_gateway import native, operations, page
+from npcforge_gateway.bodies import BODY_BYTES
+from npcforge_gateway.catalog import Catalog
+from npcforge_gateway.context import EXTENSION, Gateway
+from npcforge_gateway.errors import handle_errors
+from npcforge_gateway.guard import Guard
+from npcforge_gateway.metrics import Metrics
+from npcforge_gateway.sessions import Sessions, open_store
+from npcforge_gateway.settings import Settings
 
-_BODY_BYTES = 8 << 20
+
+class _InOwnOrder(DefaultJSONProvider):
+    sort_keys = False
 
 
-def create_app() -> Flask:
-    app = Flask(__name__, static_folder=None)
-    app.config.update(MAX_CONTENT_LENGTH=_BODY_BYTES, TRUSTED_HOSTS=["localhost", "127.0.0.1"])
-    npcs: dict[str, npcforge_core.Npc] = {}
+def assemble(settings: Settings, plugins: Sequence[object], preload: bool) -> Flask:
+    settings.check()
+    sessions = Sessions(open_store(settings.sessions, plugins), settings.session_ttl)
+    shared = Gateway(settings, Catalog(plugins), sessions, Metrics())
 
-    def installed(name: str) -> npcforge_core.Npc:
-        if name not in npcs:
-            # Only by name: `load` would also take the path of a folder.
-            if all(listing.name != name for listing in listings()):
-                abort(404, f'There is no NPC "{name}".')
-            try:
-                npcs[name] = npcforge_core.load(name)
-            except npcforge_core.NpcForgeError as error:
-                app.logger.error("%s", error)
-                abort(404, f'The NPC "{name}" cannot be loaded; `npc-forge validate {name}` says why.')
-        return npcs[name]
-
-    @app.get("/health")
-    def health() -> dict[str, Any]:
-        return {"status": "ok", "version": npcforge_core.__version__}
-
-    @app.post("/api/chat/<name>")
-    def chat(name: str) -> dict[str, Any]:
-        npc, body = installed(name.lower()), request.get_json()
-        message = body.get("message") if isinstance(body, dict) else None
-        if not isinstance(message, str) or not message.strip():
-            abort(400, 'Send a JSON object with a "message" that is not empty.')
-        return npcforge_core.Conversation(npc).say(message).to_dict()
-
-    @app.errorhandler(HTTPException)
-    def as_json(error: HTTPException) -> ResponseReturnValue:
-        return {"error": error.description}, error.code or 500
-
+    app = Flask("npcforge_gateway", static_folder=None)
+    app.json = _InOwnOrder(app)
+    app.config["MAX_CONTENT_LENGTH"] = BODY_BYTES + 1
+    app.extensions[EXTENSION] = shared
+    Guard(settings).protect(app)
+    handle_errors(app)
+    for routes in (native, operations, page):
+        app.register_blueprint(routes.blueprint)
+    if preload:
+        shared.catalog.preload()
     return app

@@ -23,7 +23,7 @@ _SEALED_NS = 10**18
 
 def cached_store(name: str, folder: Path, key: str, build: Callable[[], bytes]) -> Store:
     """Open the cache of `folder` if its header has this "fingerprint" `key`; otherwise build it."""
-    path = cache_folder() / f"{name[:64]}-{zlib.crc32(encode(f'{folder}|{_ENGINE}')):08x}.npcx"
+    path = _path(name, folder)
     if store := _open(path, key):
         return store
     with _lock(path) as locked:
@@ -38,14 +38,27 @@ def cached_store(name: str, folder: Path, key: str, build: Callable[[], bytes]) 
     return _open(path, key) or Store(content)
 
 
+def last_store(name: str, folder: Path) -> Store | None:
+    """The cache that this engine last built for `folder`, whatever has become of its files since."""
+    return _open(_path(name, folder), _engine())
+
+
 def fingerprint(files: Iterable[Path], *more: object) -> str:
     """A text that changes when one of `files`, the engine or anything in `more` does."""
-    description = encode(repr([_engine(), [_stamp(str(file)) for file in files], more]))
+    return _engine() + _digest([[_stamp(str(file)) for file in files], more])
+
+
+def _path(name: str, folder: Path) -> Path:
+    return cache_folder() / f"{name[:64]}-{zlib.crc32(encode(f'{folder}|{_ENGINE}')):08x}.npcx"
+
+
+def _digest(value: object) -> str:
+    description = encode(repr(value))
     return f"{zlib.crc32(description):08x}{zlib.adler32(description):08x}"
 
 
 @cache
-def _engine() -> object:
+def _engine() -> str:
     import Stemmer
 
     # The files themselves count, not just the version, for the sake of editable installs.
@@ -53,7 +66,7 @@ def _engine() -> object:
     for folder, subfolders, files in os.walk(_ENGINE):
         subfolders[:] = sorted(name for name in subfolders if name != "__pycache__")
         stamps += [_stamp(f"{folder}/{name}") for name in sorted(files)]
-    return __version__, sys.version, sys.byteorder, _stamp(Stemmer.__file__), stamps
+    return _digest([__version__, sys.version, sys.byteorder, _stamp(Stemmer.__file__), stamps])
 
 
 def _stamp(file: str) -> object:
@@ -69,7 +82,7 @@ def _open(path: Path, key: str) -> Store | None:
         with path.open("rb") as file:
             status = os.fstat(file.fileno())
             store = Store(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
-            if store.header.get("fingerprint") != key:
+            if not str(store.header.get("fingerprint")).startswith(key):
                 return None
             # Reading a large file whole would cost more than all the rest of starting up.
             if status.st_size > _ALWAYS_CHECKED_BYTES and status.st_mtime_ns == _SEALED_NS:

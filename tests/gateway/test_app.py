@@ -25,7 +25,7 @@ def test_a_reply_proposes_its_tools(client):
         ("termy", {"data": "{", "content_type": "application/json"}, 400),
         ("termy", {"data": '{"message": "hi"}', "content_type": "text/plain"}, 415),
         ("termy", {"json": {"message": "a" * (8 << 20)}}, 413),
-        ("termy", {"json": {"message": "hi"}, "headers": {"Host": "elsewhere.example"}}, 400),
+        ("termy", {"json": {"message": "hi"}, "headers": {"Host": "elsewhere.example"}}, 403),
         ("nobody", {"json": {"message": "hi"}}, 404),
     ],
 )
