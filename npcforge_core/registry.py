@@ -10,6 +10,9 @@ from npcforge_core.errors import NpcNotFoundError, did_you_mean
 from npcforge_core.ndf.folders import Folder, is_npc_folder, scan_folder, scan_packs
 from npcforge_core.paths import npc_folders, overlay_folder
 
+OUTGOING = ".outgoing-"
+"""Where two folders cannot be swapped in one step, the old one has this before its name until the new one is there."""
+
 
 class Location(NamedTuple):
     name: str
@@ -44,8 +47,11 @@ def listings() -> list[Listing]:
     """Every NPC that has a name, sorted by it. A package comes before a folder of the same name."""
     found = [Listing(point.name.lower(), point) for point in entry_points(NPCS)]
     for root in npc_folders():
-        names = sorted(os.listdir(root)) if os.access(root, os.R_OK) and root.is_dir() else []  # noqa: PTH208
-        found += [Listing(name.lower(), root / name) for name in names if name[0] != "." and is_npc_folder(root / name)]
+        entries = sorted(os.listdir(root)) if os.access(root, os.R_OK) and root.is_dir() else []  # noqa: PTH208
+        for entry in entries:
+            name = entry.removeprefix(OUTGOING) or entry
+            if name[0] != "." and (name == entry or name not in entries) and is_npc_folder(root / entry):
+                found.append(Listing(name.lower(), root / entry))
     found.sort(key=lambda listing: listing.name)
     return [each._replace(is_shadowed=n > 0 and found[n - 1].name == each.name) for n, each in enumerate(found)]
 
