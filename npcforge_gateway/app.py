@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from flask import Flask
 from flask.json.provider import DefaultJSONProvider
 
-from npcforge_gateway import native, operations, page
+from npcforge_gateway import native, openai, operations, page
 from npcforge_gateway.bodies import BODY_BYTES
 from npcforge_gateway.catalog import Catalog
 from npcforge_gateway.context import EXTENSION, Gateway
-from npcforge_gateway.errors import handle_errors
+from npcforge_gateway.errors import OPENAI_PREFIXES, handle_errors
 from npcforge_gateway.guard import Guard
 from npcforge_gateway.metrics import Metrics
 from npcforge_gateway.sessions import Sessions, open_store
@@ -33,6 +33,8 @@ def assemble(settings: Settings, plugins: Sequence[object], preload: bool) -> Fl
     handle_errors(app)
     for routes in (native, operations, page):
         app.register_blueprint(routes.blueprint)
+    for prefix in OPENAI_PREFIXES:
+        app.register_blueprint(openai.blueprint, url_prefix=prefix, name=prefix)
     if preload:
         shared.catalog.preload()
     return app

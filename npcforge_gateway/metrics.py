@@ -20,9 +20,10 @@ class Metrics:
         self._replays = Counter("npcforge_replayed_turns", "Turns taken again.", ["npc"], registry=registry)
         self._errors = Counter("npcforge_errors", "Requests that failed.", ["code"], registry=registry)
 
-    def count_reply(self, npc: str, status: str, seconds: float) -> None:
+    def count_reply(self, npc: str, status: str, seconds: float | None = None) -> None:
         self._replies.labels(npc, status).inc()
-        self._seconds.labels(npc).observe(seconds)
+        if seconds is not None:
+            self._seconds.labels(npc).observe(seconds)
 
     def count_replay(self, npc: str, turns: int) -> None:
         self._replays.labels(npc).inc(turns)

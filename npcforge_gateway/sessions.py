@@ -65,7 +65,9 @@ class Sessions:
         return None
 
     def remember(self, digest: str, state: StateJson) -> None:
-        self._store.swap(f"history:{digest}", None, _encode(state), self._seconds)
+        key, new = f"history:{digest}", _encode(state)
+        if not self._store.swap(key, None, new, self._seconds) and (old := self._store.read(key)) != new:
+            self._store.swap(key, old, new, self._seconds)
 
     def check(self) -> None:
         """Raise `StoreError` if the store is down."""

@@ -16,7 +16,7 @@ _KEYWORD = r"(?:[a-z]+|[{}!]|\[\[)" + _END
 _REDIRECTION = r"&>>?|(?:[0-9]*|\{\w+\})(?:<<[-<]?|<[&>]|>[>&|]|[<>](?!\())"
 _DELIMITER = r"""(?:'[^']*'|"[^"]*"|\\.|[^ \t\n;&|<>()'"\\])+"""
 _COMPARISONS = ("-eq", "-ne", "-lt", "-le", "-gt", "-ge")
-_DECLARATIONS = ("declare", "export", "local", "readonly", "typeset")
+DECLARATIONS = ("declare", "export", "local", "readonly", "typeset")
 
 _CLOSERS = {"{": "}", "if": "fi", "while": "done", "until": "done", "for": "done", "select": "done", "case": "esac"}
 _LEADERS = ("!", "then", "elif", "else", "do", "time", "coproc")  # A command follows them.
@@ -95,6 +95,7 @@ class Parser(WordReader):
 
     def _command(self, command: Command, keyword: str) -> Command:
         self.script.commands.append(command)
+        command.start = self.at
         if self.skip_arithmetic_opener():
             self.arithmetic("((", "))")
         elif self.skip("("):
@@ -129,7 +130,7 @@ class Parser(WordReader):
     def _sees_assignment(self, words: list[Word]) -> bool:
         if not words:
             return bool(self.sees(NAME + r"(?:\[|\+?=)"))
-        return words[0].text in _DECLARATIONS and bool(self.sees(NAME + r"\+?=\("))
+        return words[0].text in DECLARATIONS and bool(self.sees(NAME + r"\+?=\("))
 
     def _assignment(self) -> None:
         name = self.take(NAME)

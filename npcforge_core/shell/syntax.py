@@ -74,6 +74,7 @@ class Command:
     def __init__(self, group: Command | None = None, piped_from: Command | None = None) -> None:
         self.group = group
         self.piped_from = piped_from
+        self.start = 0  # In the source of its fragment.
         self.members: list[Command] = []
         self.words: list[Word] = []
         self.redirections: list[tuple[str, Word]] = []  # The operator, and its target or the heredoc's body.

@@ -1,0 +1,113 @@
+"""The state that a history of messages leads to: cached under its hash, or rebuilt by replay."""
+
+import hashlib
+import json
+import logging
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from npcforge_core import Environment, Npc, Reply, StateError, StoreError
+from npcforge_core.dialogue.state import State
+from npcforge_gateway.context import gateway
+from npcforge_gateway.openai.front_ends import answer_chore, unwrap
+from npcforge_gateway.openai.offers import Offer
+from npcforge_gateway.openai.presenting import as_text, authored_calls, fitted_calls
+from npcforge_gateway.openai.transcript import Call, Exchange
+from npcforge_gateway.sessions import StateJson
+
+log = logging.getLogger("npcforge")
+
+_LOOKS_BACK = 4
+_THINKING = re.compile(r"\s*<(think|details)\b.*?</\1>", re.DOTALL)  # some front ends send it back as text
+
+
+class History:
+    """The cache only saves time, so with the store down every history is replayed."""
+
+    def __init__(self, npc: Npc, exchanges: Sequence[Exchange], environment: Environment, offer: Offer) -> None:
+        self._npc = npc
+        self._exchanges = exchanges
+        self._environment = environment
+        self._offer = offer
+        self._essences = [_essence(exchange) for exchange in exchanges]
+        self._has_store = True
+        self.digest = self._digest(self._essences)
+
+    def state(self) -> StateJson | None:
+        known, state = self._latest_known()
+        if known < len(self._exchanges):
+            for exchange in self._exchanges[known:]:
+                state = self._replay(exchange, state)
+            gateway().metrics.count_replay(self._npc.name, len(self._exchanges) - known)
+            self._keep(self.digest, state or {})
+        return state
+
+    def extend(self, exchange: Exchange, state: StateJson) -> None:
+        """Keep `state` for the request that will bring `exchange` back as the last of its history."""
+        self._keep(self._digest([*self._essences, _essence(exchange)]), state)
+
+    def _latest_known(self) -> tuple[int, StateJson | None]:
+        """A client may have reworded the last replies, or had them from another model."""
+        count = len(self._exchanges)
+        try:
+            for known in range(count, max(count - _LOOKS_BACK, 0), -1):
+                digest = self.digest if known == count else self._digest(self._essences[:known])
+                with suppress(StateError):
+                    if state := gateway().sessions.recall(digest):
+                        return known, State.from_json(state).to_json()
+        except StoreError as error:
+            self._do_without_store(error)
+        return 0, None
+
+    def _keep(self, digest: str, state: StateJson) -> None:
+        try:
+            if self._has_store:
+                gateway().sessions.remember(digest, state)
+        except StoreError as error:
+            self._do_without_store(error)
+
+    def _do_without_store(self, error: StoreError) -> None:
+        self._has_store = False
+        log.error("%s", error)
+
+    def _digest(self, essences: Sequence[object]) -> str:
+        return hashlib.sha256(json.dumps([self._npc.name, self._environment.platform, essences]).encode()).hexdigest()
+
+    def _replay(self, exchange: Exchange, state: StateJson | None) -> StateJson | None:
+        if answer_chore(exchange.said) is not None:
+            return state
+        reply = self._npc.respond(unwrap(exchange.said), state=state, environment=self._environment)
+        if self._is_as_recorded(reply, exchange):
+            return reply.state
+        # The user saw something else, so "it" and an answer to a question would mean something else too.
+        return State.from_json(reply.state)._replace(question=None, referents=()).to_json()
+
+    def _is_as_recorded(self, reply: Reply, exchange: Exchange) -> bool:
+        if exchange.calls:
+            possible = (authored_calls(self._npc, reply), fitted_calls(self._npc, reply, self._offer))
+            return _effects(exchange.calls) in map(_effects, possible)
+        thinking = _THINKING.match(exchange.text)
+        seen = exchange.text[thinking.end() if thinking else 0 :].split()
+        return seen == as_text(self._npc, reply).split() or (not reply.calls and seen == reply.response.split())
+
+
+def _essence(exchange: Exchange) -> tuple[str, ...]:
+    """What stays the same when a client stores a message and sends it back, whether or not it rewrites the JSON."""
+    said, text, calls = exchange
+    if not calls:
+        return unwrap(said), text.strip()
+    return unwrap(said), "", *(name + arguments.replace(" ", "") for name, arguments in calls)
+
+
+def _effects(calls: Sequence[Call]) -> list[Any]:
+    """A command does the same whatever the tool is called, and however it is explained."""
+    effects = []
+    for name, text in calls:
+        arguments: Any = text
+        with suppress(ValueError, RecursionError):
+            arguments = json.loads(text)
+        is_command = isinstance(arguments, dict) and "command" in arguments
+        effects.append(arguments["command"] if is_command else (name, arguments))
+    return effects
