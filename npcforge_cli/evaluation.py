@@ -12,7 +12,7 @@ from npcforge_core.matching.request import TIE_RATIO
 from npcforge_core.ndf.diagnostics import Place, Report
 
 THRESHOLDS = (0.5, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95)
-_FOLDS = 5
+FOLDS = 5
 
 
 class Case(NamedTuple):
@@ -107,19 +107,19 @@ def cross_validate(npc: Npc, progress: Callable[[str], None]) -> Iterator[Trial]
     plain = [intent for intent in intents if intent.examples and not intent.parent and not intent.when]
     # An intent's only example cannot be held out, unless patterns remain.
     examples = [Case(text, each.id) for each in plain if each.examples[1:] or each.patterns for text in each.examples]
-    for fold in range(_FOLDS):
-        progress(f"Cross-validating: fold {fold + 1} of {_FOLDS}")
-        if held_out := examples[fold::_FOLDS]:
-            variant = load_variant(npc, _without_examples(intents, set(held_out)))
+    for fold in range(FOLDS):
+        progress(f"Cross-validating: fold {fold + 1} of {FOLDS}")
+        if held_out := examples[fold::FOLDS]:
+            variant = load_variant(npc, without_examples(intents, set(held_out)))
             yield from (run_case(variant, case) for case in held_out)
-        if strangers := {intent.id: intent for intent in plain[fold::_FOLDS]}:
+        if strangers := {intent.id: intent for intent in plain[fold::FOLDS]}:
             variant = load_variant(npc, [intent for intent in intents if intent.id not in strangers])
             yield from (
                 run_case(variant, Case(text, None)) for each in strangers.values() for text in each.examples[:20]
             )
 
 
-def _without_examples(intents: Sequence[Intent], held_out: set[Case]) -> list[Intent]:
+def without_examples(intents: Sequence[Intent], held_out: set[Case]) -> list[Intent]:
     return [each._replace(examples=[x for x in each.examples if Case(x, each.id) not in held_out]) for each in intents]
 
 

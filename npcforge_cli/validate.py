@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 import npcforge_core
+from npcforge_cli.completion import npc_names
 from npcforge_cli.output import count, json_option, show, show_json
 from npcforge_cli.packs.store import installed
 from npcforge_core import Diagnostic, NpcNotFoundError
@@ -13,7 +14,7 @@ from npcforge_core.registry import listings, locate
 
 
 @click.command()
-@click.argument("npcs", metavar="[NPC]...", nargs=-1)
+@click.argument("npcs", metavar="[NPC]...", nargs=-1, shell_complete=npc_names)
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @json_option
 def validate(npcs: tuple[str, ...], strict: bool, as_json: bool) -> None:

@@ -43,6 +43,10 @@ def load_last_built(location: Location, plugins: Iterable[object]) -> Npc | None
     return _assemble(location, [Dataset(store, config) for store in stores], plugins)
 
 
+def load_without_packs(location: Location, progress: Progress | None = None) -> Npc:
+    return _assemble(location, open_layers(location, progress, with_packs=False), ())
+
+
 def load_variant(npc: Npc, intents: Sequence[Intent]) -> Npc:
     """Compile `npc` with other intents, in memory and without its packs."""
     from npcforge_core.index.build import compile_source
@@ -63,7 +67,7 @@ def _assemble(location: Location, layers: Sequence[Dataset], plugins: Iterable[o
     return Npc(location, layers, parts)
 
 
-def open_layers(location: Location, progress: Progress | None = None) -> list[Dataset]:
+def open_layers(location: Location, progress: Progress | None = None, *, with_packs: bool = True) -> list[Dataset]:
     """The readers and the compiler are imported only when a cache has to be built."""
     tell, config = _paced(location.name, progress), _open_config(location)
     compiled_in = config.lang, config.tools
@@ -81,7 +85,7 @@ def open_layers(location: Location, progress: Progress | None = None) -> list[Da
     sources, packs = location.sources(), location.packs()
     files = [file for folder in sources for file in folder.files() if file != folder.config]
     own = open_layer(location.name, fingerprint(files, compiled_in), lambda report: _read(location, report, tell))
-    if not packs.intents:
+    if not packs.intents or not with_packs:
         return [own]
 
     def read_packs(report: Report) -> "Source":

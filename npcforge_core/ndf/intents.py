@@ -28,6 +28,7 @@ class Draft(NamedTuple):
     place: Place
     declares_risk: bool
     follow_ups: list["Draft"]
+    pattern_places: Mapping[str, Place]
 
 
 class IntentReader:
@@ -66,7 +67,7 @@ class IntentReader:
     def _draft(self, fields: Mapping[str, Any], place: Place, overlay: bool, whole: bool) -> Draft | None:
         misspelt = self._collect_tags(fields, place)
         examples = as_list(fields.get("input", ()))
-        patterns = list(self._read_patterns(fields, place))
+        patterns = list(pattern_places := dict(self._read_patterns(fields, place)))
         replies = as_list(fields.get("output", ())) or as_list(fields.get("message", ()))
         if whole and not misspelt:
             self._warn_of_gaps(fields, place, reachable=bool(examples or patterns), replies=bool(replies))
@@ -95,16 +96,16 @@ class IntentReader:
             overlay=overlay,
         )
         follow_ups = (self._draft(each, place.at("context", n), overlay, True) for n, each in enumerate(context or ()))
-        return Draft(intent, place, "risk" in fields, list(filter(None, follow_ups)))
+        return Draft(intent, place, "risk" in fields, list(filter(None, follow_ups)), pattern_places)
 
-    def _read_patterns(self, fields: Mapping[str, Any], place: Place) -> Iterator[str]:
+    def _read_patterns(self, fields: Mapping[str, Any], place: Place) -> Iterator[tuple[str, Place]]:
         for number, pattern in enumerate(as_list(fields.get("patterns", ()))):
-            if self._patterns.check(pattern, place.at("patterns", number)):
-                yield pattern
+            if self._patterns.check(pattern, at := place.at("patterns", number)):
+                yield pattern, at
         for number, path in enumerate(fields.get("structure", ())):
-            pattern = path_as_pattern(path, place.at("structure", number), self._definitions, self._report)
-            if pattern and self._patterns.check(pattern, place.at("structure", number)):
-                yield pattern
+            pattern = path_as_pattern(path, at := place.at("structure", number), self._definitions, self._report)
+            if pattern and self._patterns.check(pattern, at):
+                yield pattern, at
 
     def _collect_tags(self, fields: Mapping[str, Any], place: Place) -> bool:
         """Keep the keys that are not the format's own, and return whether one looks like a misspelling."""

@@ -37,21 +37,13 @@ def read_intents(
     folders: Sequence[Folder], config: Config, definitions: Definitions, report: Report, progress: Progress
 ) -> Source:
     reader = IntentReader(definitions, report)
-    drafts: list[Draft] = []
-    entries = 0
-    for folder in folders:
-        for file in folder.intents:
-            for entry in read_entries(file, report):
-                if entries % 1000 == 0:
-                    progress(f"reading {file.name}: {entries:,} entries so far")
-                entries += 1
-                drafts += filter(None, [reader.read(entry, overlay=folder.is_overlay)])
+    drafts, entries = _read_drafts(folders, reader, report, progress)
 
     tags = {**definitions.tags, **{name: options for name, (options, _) in reader.tags.items() if options}}
     sound = sound_tags(tags, {name: place for name, (_, place) in reader.tags.items()}, report)
     definitions = definitions._replace(tags={name: tags[name] if name in sound else [] for name in tags})
 
-    drafts = without_duplicates(name_drafts(drafts, report), report)
+    drafts = without_duplicates(drafts, report)
     variables = {name for draft in drafts for name in draft.intent.assignments}
     tools = ToolChecker(config, definitions, variables, report)
     intents = []
@@ -61,3 +53,24 @@ def read_intents(
         if check_texts(draft, tags, variables, report):
             intents.append(draft.intent._replace(risk=tools.risk(draft)))
     return Source(config, definitions, intents, entries)
+
+
+def read_as_written(folders: Sequence[Folder], lang: str, progress: Progress) -> list[Draft]:
+    """The intents of an NPC that loads, with their places and with the inputs that a later intent takes from them."""
+    report = Report(wants_warnings=False)
+    return _read_drafts(folders, IntentReader(read_definitions(folders, lang, report), report), report, progress)[0]
+
+
+def _read_drafts(
+    folders: Sequence[Folder], reader: IntentReader, report: Report, progress: Progress
+) -> tuple[list[Draft], int]:
+    drafts: list[Draft] = []
+    entries = 0
+    for folder in folders:
+        for file in folder.intents:
+            for entry in read_entries(file, report):
+                if entries % 1000 == 0:
+                    progress(f"reading {file.name}: {entries:,} entries so far")
+                entries += 1
+                drafts += filter(None, [reader.read(entry, overlay=folder.is_overlay)])
+    return name_drafts(drafts, report), entries

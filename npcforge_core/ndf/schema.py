@@ -88,7 +88,7 @@ def _describe(error: ValidationError, example: str) -> Iterator[tuple[str, str]]
             kinds = " or ".join(_KINDS[kind] for kind in ([expected] if isinstance(expected, str) else expected))
             yield f"{shown} does not belong here.", f"Write {kinds}{like}"
         case "enum":
-            hint = did_you_mean(str(value).lower(), expected)
+            hint = did_you_mean(str(value).lower(), (each for each in expected if isinstance(each, str)))
             yield f"{shown} is not allowed here.", f"{hint}Write one of {', '.join(map(json.dumps, expected))}."
         case "required":
             yield from ((f'The key "{key}" is missing.', f"Add it{like}") for key in expected if key not in value)

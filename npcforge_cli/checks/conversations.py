@@ -1,0 +1,65 @@
+"""Playing a conversation test, and showing what was expected against what came."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from npcforge_cli.checks.results import Finding, Result, quoted
+from npcforge_cli.checks.scripts import Script
+from npcforge_core import Npc, Reply
+from npcforge_core.dialogue.state import State
+from npcforge_core.errors import did_you_mean
+
+
+def check_conversation(npc: Npc, script: Script) -> Result:
+    """It stops at the first turn that differs, since the later ones would begin from the wrong state."""
+    state: Mapping[str, Any] = State(variables=script.variables).to_json()
+    transcript = []
+    for number, turn in enumerate(script.turns, 1):
+        reply = npc.respond(turn.say, state=state, environment=script.environment)
+        state = reply.state
+        transcript += [f"{number}. {quoted(turn.say)}", f"   {_in_brief(reply)}"]
+        if differences := list(_differences(turn.expected, reply)):
+            for key, expected, got in differences:
+                transcript += [f"   {key}", f"     expected: {quoted(expected)}", f"     got:      {quoted(got)}"]
+            meant = turn.expected.get("intent")
+            if meant is not None and str(meant) not in npc.intents:
+                transcript.append(
+                    f"There is no intent {quoted(meant)}. {did_you_mean(str(meant), npc.intents)}".strip()
+                )
+            problem = f"Turn {number} of {len(script.turns)} is not as expected."
+            intents = list(dict.fromkeys(str(name) for name in (meant, reply.intent) if name is not None))
+            return Result("conversation", script.name, number, [Finding(turn.place, problem, transcript, intents)])
+    return Result("conversation", script.name, len(script.turns))
+
+
+def _in_brief(reply: Reply) -> str:
+    who = f"rejected ({reply.reason})" if reply.reason else f"{reply.intent or 'no intent'} ({reply.status})"
+    said = [reply.response and quoted(reply.response), reply.command and f"runs {quoted(reply.command)}"]
+    return f"{who}: {', '.join(filter(None, said))}".removesuffix(": ")
+
+
+def _differences(expected: Mapping[str, Any], reply: Reply) -> Iterator[tuple[str, Any, Any]]:
+    call = next((each for each in reply.calls if each.name == expected.get("tool")), next(iter(reply.calls), None))
+    facts: dict[str, Any] = reply.to_dict()
+    facts |= {
+        "rejected": reply.status == "rejected",
+        "command": reply.command,
+        "tool": call and call.name,
+        "arguments": call.arguments if call else {},
+        "variables": reply.state["variables"],
+    }
+    for key, wanted in expected.items():
+        got = facts[key]
+        if key == "response":
+            parts = [wanted] if isinstance(wanted, str) else wanted
+            yield from (("a part of the response", part, got) for part in parts if part not in got)
+        elif isinstance(wanted, dict):
+            differing = (name for name in wanted if not _is_same(wanted[name], got.get(name)))
+            yield from ((f"{key}.{name}", wanted[name], got.get(name)) for name in differing)
+        elif not (sorted(wanted) == sorted(got) if key == "missing" else _is_same(wanted, got)):
+            yield key, wanted, got
+
+
+def _is_same(wanted: Any, got: Any) -> bool:
+    """A slot's value is text, but an author may well write 3 for "3"."""
+    return bool(wanted == got) or (type(wanted) in (int, float) and str(wanted) == got)
