@@ -14,6 +14,7 @@ from npcforge_core.ndf.diagnostics import Place, Report
 
 _STRING = r'"(?:[^"\\\n]|\\.)*"?'
 _COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)")
+_ODD_SPACE = re.compile(rf"({_STRING})|[\xa0\u2000-\u200b\u202f\u3000\ufeff]")
 _TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*[\]}}])")
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")
 _WRAPPER = re.compile(r'\s*\{(?:\s*"[^"]*"\s*:\s*"[^"]*"\s*,)*\s*"intents"\s*:\s*\[')
@@ -36,7 +37,7 @@ class Entry(NamedTuple):
 
 def read_document(file: Path, report: Report) -> Entry | None:
     """Read a file that holds one value. An empty file is an empty object."""
-    if (text := _read_text(file, report)) is None:
+    if (text := read_text(file, report)) is None:
         return None
     parsed = _parse(text, Place(file), report, empty={})
     return parsed and Entry(parsed[0], Place(file))
@@ -44,7 +45,7 @@ def read_document(file: Path, report: Report) -> Entry | None:
 
 def read_entries(file: Path, report: Report) -> Iterator[Entry]:
     """Yield the top-level objects of a dataset file, each with its line."""
-    if (text := _read_text(file, report)) is None:
+    if (text := read_text(file, report)) is None:
         return
     if not text.strip():
         report.warn(Place(file), "The file is empty.", "Write intents in it, or remove it.")
@@ -82,7 +83,8 @@ def _item_lines(text: str, position: int | None) -> Iterator[int]:
         yield 0
 
 
-def _read_text(file: Path, report: Report) -> str | None:
+def read_text(file: Path, report: Report) -> str | None:
+    """Read UTF-8, UTF-16 or Windows-1252, with every kind of line ending as a line feed."""
     try:
         if not file.is_file():
             report.error(Place(file), "This is not a regular file.", "Mend the link, or remove it.")
@@ -128,7 +130,7 @@ def _parse(text: str, place: Place, report: Report, empty: Any) -> tuple[Any, st
         try:
             return load(text)
         except json.JSONDecodeError:
-            return load(_TRAILING_COMMA.sub(_blank, _COMMENT.sub(_blank, text)))
+            return load(_TRAILING_COMMA.sub(_blank, _ODD_SPACE.sub(_blank, _COMMENT.sub(_blank, text))))
     except json.JSONDecodeError as error:
         mend = next((mend for start, mend in _MENDS.items() if error.msg.startswith(start)), "Mend the syntax.")
         if error.pos >= len(text.rstrip()):

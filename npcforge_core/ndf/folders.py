@@ -74,5 +74,5 @@ def _json_files(root: Path) -> list[str]:
         visited.add(real)
         subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
         prefix = f"{folder}/"[len(str(root)) + 1 :].replace(os.sep, "/")
-        names += [prefix + name for name in files if name.endswith(_SUFFIXES) and not name.startswith(".")]
+        names += [prefix + name for name in files if name.lower().endswith(_SUFFIXES) and not name.startswith(".")]
     return sorted(names)
