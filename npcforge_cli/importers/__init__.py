@@ -1,0 +1,1 @@
+"""Turning other people's formats into an NPC."""

@@ -1,0 +1,122 @@
+"""Reading each row of a sheet as questions with their answers."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from npcforge_cli.importers.model import Remarks, Spot, quoted
+from npcforge_cli.importers.sheets.columns import Layout, SheetOptions
+from npcforge_cli.importers.sheets.table import Cell, Row, Table
+
+_BULLET = re.compile(r"^\s*(?:[-*•–·]|\d{1,2}[.)])\s+")
+
+
+class Pair(NamedTuple):
+    spot: Spot
+    questions: Sequence[str]
+    answers: tuple[str, ...]
+    id: str
+    category: str
+
+
+def read_pairs(table: Table, layout: Layout, options: SheetOptions, remarks: Remarks) -> list[Pair]:
+    pairs: list[Pair] = []
+    rows = list(_body(table, layout, remarks))
+    width = layout.header.width if layout.header else table.usual_width
+    _leave_out_other_columns(table, layout, [row for row in rows if not _overflows(row, width)], remarks)
+    above = None
+    for row in rows:
+        if not _is_sound(table, row, layout, width, remarks):
+            above = None
+            continue
+        pair = _pair(table.at(row), row, layout)
+        if options.fill_down and above:
+            pair = _filled(pair, above)
+        if pair.questions or pair.answers:
+            pairs.append(pair)
+        elif (pair.id or pair.category) and not options.fill_down and not pair.id.isdigit():
+            remarks.leave_out(pair.spot, f"{quoted(pair.id or pair.category)} has no question and no answer.")
+        above = pair
+    if options.named["id"] or not any(pair.id for pair in pairs) or not all(map(_is_serial, pairs)):
+        return pairs
+    at = table.at(column=layout.columns["id"][0])
+    remarks.leave_out(at, "These numbers say nothing, so ids are made from the questions. To keep them, use --id.")
+    return _without_serials(pairs)
+
+
+def _body(table: Table, layout: Layout, remarks: Remarks) -> Iterator[Row]:
+    for row in table.rows:
+        if layout.header and row.number < layout.header.number:
+            text = " ".join(cell.text for cell in row.cells.values())
+            remarks.leave_out(table.at(row), f"{quoted(text)} is above the header.")
+        elif not layout.header or row.cells != layout.header.cells:  # a header may be repeated for each page
+            yield row
+
+
+def _leave_out_other_columns(table: Table, layout: Layout, rows: Sequence[Row], remarks: Remarks) -> None:
+    used = {column for columns in layout.columns.values() for column in columns}
+    for column, cells in Counter(column for row in rows for column in row.cells if column not in used).items():
+        heading = layout.header and layout.header.text(column)
+        name = f"The column {quoted(heading)}" if heading else "This column"
+        size = f"{cells:,} cell{'s' * (cells != 1)}"
+        remarks.leave_out(table.at(column=column), f"{name} ({size}) is not a question, answer, id or category.")
+
+
+def _overflows(row: Row, width: int) -> bool:
+    return 0 < width < max(row.cells)
+
+
+def _is_sound(table: Table, row: Row, layout: Layout, width: int, remarks: Remarks) -> bool:
+    if _overflows(row, width):
+        problem = (
+            f"The row has {row.width} cells where {width} are expected, so its text would be cut in the wrong place."
+        )
+        remarks.leave_out(table.at(row), f"{problem} Put double quotes around a cell that holds the delimiter.")
+        return False
+    faulty = [at for columns in layout.columns.values() for at in columns if at in row.cells and row.cells[at].fault]
+    for column in faulty:
+        remarks.leave_out(table.at(row, column), f"The whole row, because of this cell. {row.cells[column].fault}")
+    return not faulty
+
+
+def _pair(spot: Spot, row: Row, layout: Layout) -> Pair:
+    cells = {role: [row.cells[at] for at in columns if at in row.cells] for role, columns in layout.columns.items()}
+    return Pair(
+        spot,
+        [question for cell in cells["question"] for question in _questions(cell.text)],
+        tuple(dict.fromkeys(map(_with_link, cells["answer"]))),
+        *(" ".join(word for cell in cells[role] for word in cell.text.split()) for role in ("id", "category")),
+    )
+
+
+def _questions(text: str) -> list[str]:
+    lines = [_BULLET.sub("", line) for line in text.split("\n")] if "\n" in text else [text]
+    return [" ".join(line.split()) for line in lines if line.strip()]
+
+
+def _with_link(cell: Cell) -> str:
+    address = re.sub(r"^(?:https?://|mailto:)|/$", "", cell.link)
+    return cell.text if address in cell.text else f"{cell.text} ({cell.link})"
+
+
+def _filled(pair: Pair, above: Pair) -> Pair:
+    pair = pair._replace(category=pair.category or above.category)
+    if pair.answers or not pair.questions or pair.id not in ("", above.id):
+        return pair
+    return pair._replace(answers=above.answers, id=above.id)
+
+
+def _is_serial(pair: Pair) -> bool:
+    return re.fullmatch(r"[\d.]*", pair.id) is not None
+
+
+def _without_serials(pairs: Sequence[Pair]) -> list[Pair]:
+    """A number still lends its answer to its rows that have none. It joins no more, since numbering may restart."""
+    answers: dict[str, tuple[str, ...]] = {}
+    result = []
+    for pair in pairs:
+        if pair.id and pair.answers:
+            answers[pair.id] = pair.answers
+        result.append(pair._replace(id="", answers=pair.answers or answers.get(pair.id, ())))
+    return result
