@@ -1,53 +1,97 @@
 """`npc-forge list` and `npc-forge plugins`."""
 
+import textwrap
 from pathlib import Path
 from typing import Any
 
 import click
 
-from npcforge_cli.output import json_option, show, show_json, show_progress, show_table
-from npcforge_core import DatasetError, NpcForgeError
-from npcforge_core.loading import open_layers
+from npcforge_cli.output import json_option, shell_line, show, show_json, table_lines
+from npcforge_cli.summary import summarise
+from npcforge_core import DatasetError, NpcForgeError, printable
+from npcforge_core.paths import npc_folders
 from npcforge_core.plugins import KINDS, Plugins
 from npcforge_core.registry import Listing, listings
+
+_WIDTH, _NAME_WIDTH = 80, 26
+_COUNTS = ("intents", "templates", "vocabulary")
+_UNKNOWN = dict.fromkeys(("creator", *_COUNTS, "size", "modified", "folder", "error"))
 
 
 @click.command("list")
 @json_option
 def list_npcs(as_json: bool) -> None:
     """List the installed NPCs."""
-    rows = [_describe(listing) for listing in listings()]
+    rows = sorted([*map(_describe, listings()), *_dead_links()], key=lambda row: row["name"])
     if as_json:
         show_json(rows)
     elif not rows:
-        show("No NPC is installed. Install one with pip, or give any command the path of an NPC folder.")
+        show("No NPC is installed. `npc-forge create NAME` makes one.")
     else:
-        header = ["name", "intents", "templates", "creator", "origin"]
-        show_table(header, [[_cell(row.get(column, "-")) for column in header] for row in rows])
-        for row in rows:
-            if row["shadowed"]:
-                show(f'{row["origin"]} is shadowed by the "{row["name"]}" listed above it. Load it by its path.')
-            if row["error"]:
-                show(f"{row['name']}: {row['error']}", fg="red")
-
-
-def _cell(value: object) -> str:
-    return f"{value:,}" if isinstance(value, int) else str(value)
+        header, *lines = table_lines(["name", *_COUNTS, "size", "modified"], [_cells(row) for row in rows])
+        show(header, bold=True)
+        for line, row in zip(lines, rows, strict=True):
+            show(line)
+            _show_notes(row)
 
 
 def _describe(listing: Listing) -> dict[str, Any]:
-    origin = str(listing.source) if isinstance(listing.source, Path) else listing.source.distribution
-    row = {"name": listing.name, "kind": listing.kind, "origin": origin, "shadowed": listing.is_shadowed, "error": None}
+    source = listing.source
+    origin = str(source) if isinstance(source, Path) else source.distribution
+    link = str(source.resolve()) if isinstance(source, Path) and source.is_symlink() else None
+    row = {"name": listing.name, "kind": listing.kind, "origin": origin, "link": link, "shadowed": listing.is_shadowed}
     try:
         location = listing.locate()
-        dataset = open_layers(location, show_progress)[0]
+        return row | _UNKNOWN | summarise(location) | {"folder": str(location.folder)}
     except DatasetError:
-        target = origin if listing.kind == "folder" else listing.name
-        return row | {"error": f"Its files have errors; `npc-forge validate {target}` shows them."}
-    except NpcForgeError as error:
-        return row | {"error": str(error)}
-    counts = {"intents": len(dataset), "templates": len(dataset.patterns)}
-    return row | counts | {"creator": dataset.config.creator, "folder": str(location.folder)}
+        command = shell_line("npc-forge", "validate", origin if listing.is_shadowed else listing.name)
+        return row | _UNKNOWN | {"error": f"Its files have errors; `{command}` shows them."}
+    except (NpcForgeError, OSError) as error:
+        return row | _UNKNOWN | {"error": str(error)}
+
+
+def _dead_links() -> list[dict[str, Any]]:
+    """What `install --dev` linked, and has since been moved or deleted."""
+    links = [link for root in npc_folders() for link in root.glob("[!.]*") if link.is_symlink() and not link.exists()]
+    return [
+        {"name": link.name.lower(), "kind": "folder", "origin": str(link), "link": str(link.readlink())}
+        | _UNKNOWN
+        | {"shadowed": False, "error": "The folder that it links to is gone. Install it again, or uninstall it."}
+        for link in sorted(links)
+    ]
+
+
+def _cells(row: dict[str, Any]) -> list[str]:
+    name = _fit(row["name"], _NAME_WIDTH)
+    if row["error"]:
+        return [name, *"-----"]
+    return [name, *(f"{row[key]:,}" for key in _COUNTS), _size(row["size"]), row["modified"][:10]]
+
+
+def _show_notes(row: dict[str, Any]) -> None:
+    origin = f"link to {_short(row['link'])}" if row["link"] else f"{row['kind']} {_short(row['origin'])}"
+    notes = [f"creator: {row['creator']}"] * bool(row["creator"]) + [f"origin: {origin}"]
+    for note in [together] if len(together := ", ".join(notes)) <= _WIDTH - 2 else notes:
+        show(f"  {_fit(note, _WIDTH - 2)}", dim=True)
+    shadowed = f'It is shadowed by the "{row["name"]}" above. Load it by its path.' * row["shadowed"]
+    for note, colour in ((shadowed, "yellow"), (row["error"] or "", "red")):
+        for line in textwrap.wrap(printable(note), _WIDTH - 2, break_on_hyphens=False):
+            show(f"  {line}", fg=colour)
+
+
+def _short(path: str) -> str:
+    return f"~/{Path(path).relative_to(Path.home())}" if Path(path).is_relative_to(Path.home()) else path
+
+
+def _fit(text: str, width: int) -> str:
+    text, half = printable(" ".join(text.split())), width // 2
+    return text if len(text) <= width else f"{text[: half - 1]}…{text[half - width :]}"
+
+
+def _size(size: int) -> str:
+    if size < 1000:
+        return f"{size} B"
+    return f"{size / 1e3:.0f} kB" if size < 999_500 else f"{size / 1e6:.1f} MB"
 
 
 @click.command("plugins")
