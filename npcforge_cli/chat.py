@@ -8,6 +8,7 @@ from contextlib import suppress
 import click
 
 import npcforge_core
+from npcforge_cli.completion import npc_names
 from npcforge_cli.output import show, show_json, show_progress
 from npcforge_core import Conversation, Environment, Reply
 
@@ -15,7 +16,7 @@ NOT_UNDERSTOOD, NOT_RUN = 121, 122
 
 
 @click.command()
-@click.argument("npc")
+@click.argument("npc", shell_complete=npc_names)
 @click.argument("message", nargs=-1)
 @click.option("--json", "as_json", is_flag=True, help="Print each reply as one line of JSON, and run nothing.")
 @click.option("-y", "--yes", is_flag=True, help="Run the tools of sure matches without asking.")

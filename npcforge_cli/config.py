@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from npcforge_cli.completion import npc_names
 from npcforge_cli.output import json_option, show, show_json, show_table
 from npcforge_core import NpcForgeError
 from npcforge_core.atomic import write_atomically
@@ -19,7 +20,7 @@ _NDF_VERSION = "1.0"
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
-@click.argument("npc")
+@click.argument("npc", shell_complete=npc_names)
 @click.argument("key", required=False)
 @click.argument("value", required=False)
 @click.option("--add", is_flag=True, help="Append VALUE to a list, such as matchers or tools.")

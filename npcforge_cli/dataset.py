@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from npcforge_cli.completion import npc_names
 from npcforge_cli.output import count, json_option, show, show_json, show_progress, show_table
 from npcforge_cli.packs import sources, store
 from npcforge_core import Diagnostic, NpcForgeError, printable
@@ -19,7 +20,7 @@ _SECONDS_BETWEEN_LINES = 2.0
 
 
 @click.command()
-@click.argument("npc")
+@click.argument("npc", shell_complete=npc_names)
 @click.argument("action", required=False, type=click.Choice(["list", "add", "remove"], case_sensitive=False))
 @click.argument("pack", required=False)
 @click.option("--from", "origin", metavar="ZIP_OR_URL", help="Where to get tldr, instead of its latest release.")

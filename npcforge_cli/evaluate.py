@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 import npcforge_core
+from npcforge_cli.completion import npc_names
 from npcforge_cli.evaluation import cross_validate, read_cases, run_case, summarise
 from npcforge_cli.output import count, json_option, show, show_json, show_progress, show_table
 
@@ -14,7 +15,7 @@ _OUTCOMES = {"right": "right", "wrong": "wrong", "out_of_scope_rejected": "out o
 
 
 @click.command("eval")
-@click.argument("npc")
+@click.argument("npc", shell_complete=npc_names)
 @click.argument("file", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @json_option
 def evaluate(npc: str, file: Path | None, as_json: bool) -> None:

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 import click
 
 import npcforge_core
+from npcforge_cli.completion import npc_names
 from npcforge_cli.output import json_option, show, show_json, show_progress
 from npcforge_core import Candidate, Environment, Reply
 
 
 @click.command()
-@click.argument("npc")
+@click.argument("npc", shell_complete=npc_names)
 @click.argument("message", nargs=-1, required=True)
 @click.option("--after", metavar="MESSAGE", multiple=True, help="Say this first. Repeat it for a longer conversation.")
 @json_option
