@@ -55,6 +55,12 @@ def registry_folder(name: str) -> Path:
     return npc_folders()[0] / name
 
 
+def package_named(name: str) -> str | None:
+    """The name and version of the installed distribution that has an NPC of this name."""
+    sources = (listing.source for listing in listings() if listing.name == name)
+    return next((source.distribution for source in sources if not isinstance(source, Path)), None)
+
+
 @contextmanager
 def staged(name: str, *, replace: bool = False, is_spare: Callable[[Path], bool] = lambda old: False) -> Iterator[Path]:
     """Yield an empty folder. On a clean exit it is validated and becomes the NPC `name`.
@@ -103,8 +109,8 @@ def tidy() -> None:
 def _refuse_taken(name: str) -> None:
     if os.path.lexists(folder := registry_folder(name)):
         raise NpcForgeError(f'"{name}" already exists, in {folder}. Choose another name, or uninstall it first.')
-    if name in (listing.name for listing in listings()):
-        raise NpcForgeError(f'"{name}" already exists, as an installed package. Choose another name.')
+    if package := package_named(name):
+        raise NpcForgeError(f'"{name}" already exists, in the package {package}. Choose another name.')
 
 
 @contextmanager

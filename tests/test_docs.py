@@ -7,21 +7,21 @@ from pathlib import Path
 
 import pytest
 
-import npcforge_core
-
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
 # termy shows its own commands after "$ " too, so only these programs start an example.
 COMMAND = re.compile(r"^\$ ((?:termy|npc-forge) .*)\n", re.MULTILINE)
+PROGRESS = re.compile(r"^Preparing \S+: .*\n", re.MULTILINE)  # which a first build or a slow machine shows
+# The tutorial needs one shell and an environment of its own, which test_tutorial.py gives it.
+WITH_EXAMPLES = [
+    page for page in PAGES if re.search("```(console|pycon)", page.read_text()) and page.stem != "tutorial"
+]
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if re.search("```(console|pycon)", page.read_text())], ids=lambda page: page.name
-)
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
 def test_examples(page, monkeypatch, write_files):
     monkeypatch.syspath_prepend(Path.cwd())
-    npcforge_core.load("termy")  # a first build would add its progress to the output
     names = {}
     for language, title, text in BLOCK.findall(page.read_text()):
         if title:
@@ -37,7 +37,8 @@ def test_examples(page, monkeypatch, write_files):
                 done = subprocess.run(
                     command, shell=True, input="", stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
                 )
-                assert doctest.OutputChecker().check_output(expected, done.stdout, doctest.ELLIPSIS), done.stdout
+                output = PROGRESS.sub("", done.stdout)
+                assert doctest.OutputChecker().check_output(expected, output, doctest.ELLIPSIS), output
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -3,9 +3,6 @@
 import json
 import re
 import subprocess
-import sys
-import sysconfig
-import venv
 import zipfile
 from pathlib import Path
 
@@ -20,46 +17,14 @@ def run(*command, **options):
     return done.stdout
 
 
-def build_wheel(project, folder):
-    run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder, cwd=project)
-    return next(folder.glob("*.whl"))
-
-
 @pytest.fixture(scope="module")
-def wheels(tmp_path_factory):
-    return {
-        name: build_wheel(ROOT / name, tmp_path_factory.mktemp("wheel")) for name in (".", "npc-termy", "npc-example")
-    }
+def wheels(build_wheel):
+    return {name: build_wheel(ROOT / name) for name in (".", "npc-termy", "npc-example")}
 
 
 @pytest.fixture
-def environment(tmp_path, wheels):
-    """It borrows this environment's third-party packages, so that no index is needed, but none of ours."""
-    folder, borrowed = tmp_path / "environment", tmp_path / "borrowed"
-    venv.create(folder, symlinks=True)
-    borrowed.mkdir()
-    for entry in Path(sysconfig.get_path("purelib")).iterdir():
-        if "npc" not in entry.name:
-            (borrowed / entry.name).symlink_to(entry)
-    (next(folder.glob("lib/*/site-packages")) / "borrowed.pth").write_text(str(borrowed))
-
-    def pip(action, *arguments):
-        options = ["--no-index", "--no-deps"] if action == "install" else []
-        run(
-            sys.executable,
-            "-m",
-            "uv",
-            "pip",
-            action,
-            "--no-cache",
-            "--python",
-            folder / "bin/python",
-            *options,
-            *arguments,
-        )
-
-    pip("install", wheels["."], wheels["npc-termy"])
-    return folder / "bin", pip
+def environment(make_environment, wheels):
+    return make_environment(wheels["."], wheels["npc-termy"])
 
 
 def test_the_wheels_are_typed_and_licensed(wheels):
@@ -83,8 +48,17 @@ def test_an_npc_comes_and_goes_with_its_wheel(environment, wheels):
     assert listed() == ["termy"]
 
 
+def test_a_created_plugin_builds_and_is_found(environment, build_wheel):
+    programs, pip = environment
+    run(programs / "npc-forge", "create", "dice", "--plugin", "dice")
+    assert Path("dice/.gitignore").exists()
+    pip("install", build_wheel(Path("dice").absolute()))
+    plugins = {plugin["name"]: plugin for plugin in json.loads(run(programs / "npc-forge", "plugins", "--json"))}
+    assert (plugins["dice"]["tools"], plugins["dice"]["fallbacks"]) == (["count_words"], ["dice"])
+
+
 def test_the_documented_plugin_serves_an_installed_termy_through_all_four_hooks(
-    environment, tmp_path, home, write_files
+    environment, build_wheel, tmp_path, home, write_files
 ):
     programs, pip = environment
     files = dict(re.findall(r'^```\w+ title="(.+?)"\n(.*?)^```', (ROOT / "docs/plugins.md").read_text(), re.M | re.S))
@@ -94,7 +68,7 @@ def test_the_documented_plugin_serves_an_installed_termy_through_all_four_hooks(
         return json.loads(run(programs / "termy", "--json", request))
 
     before = [ask(request) for request in ("/time.date", "HELLO", "any rooms")]
-    pip("install", build_wheel(project, tmp_path / "dist"))
+    pip("install", build_wheel(project))
     assert [ask(request) for request in ("/time.date", "HELLO", "any rooms")] == before
 
     for key, name in {

@@ -1,20 +1,11 @@
 import json
 
 import pytest
-from click.testing import CliRunner
-
-from npcforge_cli.main import main
 
 HELLO = {"id": "hello", "input": ["hello"], "output": "Hi."}
 
 
-def forge(*arguments, status=0, **options):
-    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False, **options)
-    assert result.exit_code == status, result.output
-    return result
-
-
-def test_version_help_and_case():
+def test_version_help_and_case(forge):
     assert "npc-forge, version 0." in forge("--version").output
     assert "Commands:" in forge("-h").output
     assert "Commands:" in forge(status=1).output
@@ -22,7 +13,7 @@ def test_version_help_and_case():
     forge("nonsense", status=1)
 
 
-def test_list_names_what_is_shadowed_or_broken(home, write_files):
+def test_list_names_what_is_shadowed_or_broken(forge, home, write_files):
     write_files(home / "npcs", {"termy/dataset/dataset_a.json": [HELLO], "broken/config.json": "{"})
     rows = json.loads(forge("list", "--json").stdout)
     assert [(row["name"], row["kind"], row["shadowed"], bool(row["error"])) for row in rows] == [
@@ -34,12 +25,30 @@ def test_list_names_what_is_shadowed_or_broken(home, write_files):
     assert "is shadowed by" in forge("list").output
 
 
-def test_plugins():
+def test_list_counts_what_is_there_now_and_fits_80_columns(forge, home, write_files):
+    intents = [HELLO | {"context": [{"input": ["why"]}]}, {"patterns": ["(pay|tip) {amount:number}"]}, {"unknown": "?"}]
+    files = {"config.json": {"creator": "Ada\n\x1b[2J" * 20}, "dataset/dataset_a.json": intents}
+    folder = write_files(home / "npcs" / ("a" * 60), files)
+
+    def described(*keys):
+        return [json.loads(forge("list", "--json").stdout)[0][key] for key in keys]
+
+    size = sum((folder / name).stat().st_size for name in files)
+    assert described("intents", "templates", "vocabulary", "size", "origin") == [3, 1, 4, size, str(folder)]
+    write_files(folder, {"dataset/vocabulary/templates.json": {"<||vocab_pay||>": ["pay", "give"]}})
+    assert described("vocabulary") == [5]
+    write_files(home / "npcs/wrong", {"dataset/dataset_a.json": [HELLO | {"risk": 1}]})
+    output = forge("list").stdout
+    assert "validate wrong" in output
+    assert all(len(line) <= 80 and line.isprintable() for line in output.splitlines())
+
+
+def test_plugins(forge):
     assert "matchers: exact, template, similarity" in forge("plugins").output
     assert json.loads(forge("plugins", "--json").stdout)[0]["tools"] == ["run_in_terminal", "write_file"]
 
 
-def test_config_writes_only_the_overlay(home):
+def test_config_writes_only_the_overlay(forge, home):
     for arguments in (
         ["threshold", "0.8"],
         ["llm.model", "small"],
@@ -70,25 +79,25 @@ def test_config_writes_only_the_overlay(home):
         (["lang", "--add", "de"], "not a list"),
     ],
 )
-def test_config_refuses_what_would_break_the_npc(home, arguments, expected):
+def test_config_refuses_what_would_break_the_npc(forge, home, arguments, expected):
     assert expected in forge("config", "termy", *arguments, status=1).stderr
     assert not (home / "overlays").exists()
 
 
-def test_config_mends_an_overlay_that_names_a_missing_plugin(home, write_files):
+def test_config_mends_an_overlay_that_names_a_missing_plugin(forge, home, write_files):
     write_files(home / "overlays/termy", {"config.json": {"fallbacks": ["gone"]}})
     assert "npcforge-gone" in forge("chat", "termy", "hi", status=1).stderr
     forge("config", "termy", "fallbacks", "--unset")
     forge("chat", "termy", "hi")
 
 
-def test_config_does_not_drop_a_users_comments(home, write_files):
+def test_config_does_not_drop_a_users_comments(forge, home, write_files):
     write_files(home / "overlays/termy", {"config.json": "{} // mine"})
     assert "left as it is" in forge("config", "termy", "threshold", "0.8", status=1).stderr
     assert (home / "overlays/termy/config.json").read_text() == "{} // mine"
 
 
-def test_validate(npc_folder):
+def test_validate(forge, npc_folder):
     assert "termy: 0 errors, 0 warnings" in forge("validate", "--strict").stdout
     folder = npc_folder({"input": ["a"]})
     assert "1 warning" in forge("validate", folder).stdout
@@ -97,7 +106,7 @@ def test_validate(npc_folder):
     assert (row["severity"], row["line"], row["path"]) == ("error", 2, "$[0].risk")
 
 
-def test_chat_with_one_message(npc_folder, runs, capfd):
+def test_chat_with_one_message(forge, npc_folder, runs, capfd):
     folder = npc_folder(HELLO | {"output": "Hi\x1b[2J."}, {"input": ["go"], "tools": runs("exit 3")})
     assert forge("chat", folder, "hello").stdout == "Hi\\x1b[2J.\n"
     forge("chat", folder, "zebra", status=121)
@@ -107,13 +116,13 @@ def test_chat_with_one_message(npc_folder, runs, capfd):
     assert (reply["intent"], "command" in reply) == ("go", False)
 
 
-def test_chat_holds_a_conversation_over_lines_or_a_session():
+def test_chat_holds_a_conversation_over_lines_or_a_session(forge):
     assert forge("chat", "example", input="how is the river today\n\nwhy\n").stdout.endswith("personally.\n")
     forge("chat", "example", "--session", "s", "how is the river today")
     assert "personally" in forge("chat", "example", "--session", "s", "why").stdout
 
 
-def test_explain_shows_stages_examples_words_and_leftovers(npc_folder):
+def test_explain_shows_stages_examples_words_and_leftovers(forge, npc_folder):
     folder = npc_folder({"input": ["list all files"], "patterns": ["list files"], "tools": ["ls"]})
     output = forge("explain", folder, "list flies except .git").stdout
     for expected in (
@@ -131,7 +140,7 @@ def test_explain_shows_stages_examples_words_and_leftovers(npc_folder):
     assert stages[0]["candidates"][0]["status"] == "context match"
 
 
-def test_eval_counts_right_wrong_and_rejected(npc_folder, tmp_path):
+def test_eval_counts_right_wrong_and_rejected(forge, npc_folder, tmp_path):
     folder = npc_folder(HELLO, {"id": "bye", "input": ["see you later"], "output": "Bye."})
     cases = [
         ("helo", "hello"),
@@ -151,7 +160,7 @@ def test_eval_counts_right_wrong_and_rejected(npc_folder, tmp_path):
     assert [line.count("cases.jsonl:") for line in forge("eval", folder, file, status=1).stderr.splitlines()] == [1, 1]
 
 
-def test_cross_validation_really_holds_examples_out(npc_folder):
+def test_cross_validation_really_holds_examples_out(forge, npc_folder):
     alike = {"id": "alike", "input": ["reset my password", "password reset"], "output": "a"}
     unlike = {"id": "unlike", "input": ["zebra", "quartz"], "output": "b"}
     summary = json.loads(forge("eval", npc_folder(alike, unlike), "--json").stdout)

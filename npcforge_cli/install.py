@@ -1,0 +1,202 @@
+"""`npc-forge install` and `npc-forge uninstall`."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import click
+
+import npcforge_core
+from npcforge_cli.carrying import Carried, carry_over, is_spare
+from npcforge_cli.completion import npc_names
+from npcforge_cli.copying import copy_npc
+from npcforge_cli.filesystem import plain_os_errors
+from npcforge_cli.manifest import read_manifest, write_manifest
+from npcforge_cli.output import count, shell_line, show
+from npcforge_cli.pip_commands import pip_command
+from npcforge_cli.staging import npc_name, package_named, registry_folder, staged, tidy, withdraw
+from npcforge_core import DatasetError, NpcForgeError, printable
+from npcforge_core.errors import did_you_mean
+from npcforge_core.ndf.folders import is_npc_folder
+from npcforge_core.paths import npc_folders, overlay_folder
+from npcforge_core.registry import listings
+
+_MOST_NAMED = 8
+
+
+@click.command()
+@click.argument("path", type=click.Path())
+@click.option("--dev", is_flag=True, help="Link to the folder instead of copying it, so that edits are live.")
+@click.option("--name", help="What to call the NPC, instead of naming it after its folder.")
+@click.option("-y", "--yes", is_flag=True, help="Run its setup.sh without asking.")
+@click.option("--no-setup", is_flag=True, help="Do not run its setup.sh.")
+def install(path: str, dev: bool, name: str | None, yes: bool, no_setup: bool) -> None:
+    """Install the NPC in a folder, or update it. What you added to the installed copy is kept."""
+    source = Path(os.path.abspath(os.path.expanduser(path)))  # noqa: PTH100, PTH111 (a link keeps its own name)
+    with plain_os_errors():
+        _require_npc_folder(source, path, dev)
+        name = _name_for(source, name)
+        _validate(source)
+        tidy()
+        target = registry_folder(name)
+        is_in_place = source == target or (not target.is_symlink() and target.exists() and source.samefile(target))
+        if not is_in_place:
+            _refuse_nesting(source.resolve(), target, dev)
+    has_setup = (source / "setup.sh").is_file()
+    # Asked before anything changes, so that Ctrl-C at the question installs nothing.
+    runs_setup = has_setup and not no_setup and (yes or _consents(source / "setup.sh"))
+
+    if is_in_place:
+        show(f"{name} is already installed: {target} is the registry's own folder.")
+    else:
+        _put(source, name, target, dev)
+    if package := package_named(name):
+        show(f"The package {package} shadows it: load it by its path, or run", err=True, fg="yellow")
+        show(f"  {pip_command('uninstall', package.split()[0])}", err=True, fg="yellow")
+    setup = ["bash", "setup.sh", *["--dev"] * dev]
+    by_hand = f"{shell_line('cd', target)} && {shell_line(*setup)}"
+    if runs_setup and (failure := _run(setup, target)):
+        raise NpcForgeError(
+            f"setup.sh {failure}. {name} stays installed, and what the script did is not undone. To try it again:\n"
+            f"  {by_hand}"
+        )
+    if has_setup and not runs_setup:
+        show(f"Its setup.sh was not run. Read it, then install with --yes, or run\n  {by_hand}", err=True)
+
+
+@click.command()
+@click.argument("npc", shell_complete=npc_names)
+def uninstall(npc: str) -> None:
+    """Take an NPC's folder or link out of the registry. What you added to it, and your overlay, are kept."""
+    with plain_os_errors():
+        tidy()
+        name = _installed_name(npc)
+        target, package = registry_folder(name), package_named(name)
+        if package and not os.path.lexists(target):
+            show(f"{name} is in the Python package {package}. To remove it, run", err=True)
+            show(pip_command("uninstall", package.split()[0]))
+            raise SystemExit(1)
+        link = target.readlink() if target.is_symlink() else None
+        had_setup = os.path.isfile(target / "setup.sh")  # noqa: PTH113 (never raises)
+        if not link:
+            read_manifest(target)  # which refuses a newer format
+        withdraw(target, is_spare)
+    show(f"Uninstalled {name}." + (f" {link} is untouched." if link else ""))
+    if had_setup:
+        show("Whatever its setup.sh did elsewhere is not undone.")
+    if overlay_folder(name).exists():
+        show(f"Your overlay stays in {overlay_folder(name)}")
+    if package:
+        show(f"The package {package} has that name too. To remove it, run")
+        show(f"  {pip_command('uninstall', package.split()[0])}")
+    elif os.path.lexists(other := registry_folder(name)):
+        show(f"The name now leads to {other}")
+
+
+def _require_npc_folder(source: Path, given: str, dev: bool) -> None:
+    if not given or not source.exists():
+        raise NpcForgeError(f'There is no folder "{given}". Give the path of an NPC\'s folder.')
+    if _is_python_project(source):
+        show(f"Nothing was installed: {source} is a Python package, which pip installs. Run", err=True)
+        show(pip_command("install", *["-e"] * (dev and source.is_dir()), source))
+        raise SystemExit(1)
+    if not is_npc_folder(source):
+        raise NpcForgeError(f"{source} is not an NPC. Give the folder that holds config.json or dataset/.")
+
+
+def _is_python_project(source: Path) -> bool:
+    """An NPC's folder may have a pyproject.toml just for its author's tools."""
+    files = [file for name in ("pyproject.toml", "setup.py", "setup.cfg") if (file := source / name).is_file()]
+    if is_npc_folder(source):
+        return any(b"npcforge.npcs" in file.read_bytes() for file in files)
+    return bool(files) or source.suffix == ".whl"
+
+
+def _name_for(source: Path, chosen: str | None) -> str:
+    try:
+        return npc_name(source.name if chosen is None else chosen)
+    except NpcForgeError as error:
+        raise NpcForgeError(f"{error}{' Give one with --name.' * (chosen is None)}") from error
+
+
+def _validate(source: Path) -> None:
+    diagnostics = npcforge_core.validate(source)
+    if errors := [each for each in diagnostics if each.severity == "error"]:
+        raise NpcForgeError(f"Nothing was installed.\n{DatasetError(errors)}")
+    if diagnostics:
+        command = shell_line("npc-forge", "validate", source)
+        show(f"It has {count(len(diagnostics), 'warning')}; see `{command}`.", err=True, fg="yellow")
+
+
+def _refuse_nesting(source: Path, target: Path, dev: bool) -> None:
+    registry = target.parent.resolve()
+    if source.is_relative_to(registry / target.name):
+        raise NpcForgeError(f"{source} is inside the folder that it would replace. Move it out of {target} first.")
+    if dev and any(source.is_relative_to(root.resolve()) for root in npc_folders()):
+        raise NpcForgeError(f"{source} is inside the registry, where a link to it may break. Leave out --dev.")
+    if not dev and registry.is_relative_to(source):
+        raise NpcForgeError(f"{source} holds the registry, so it cannot be copied into it. Link to it with --dev.")
+
+
+def _put(source: Path, name: str, target: Path, dev: bool) -> None:
+    is_update, carried = os.path.lexists(target), Carried([], [], [])
+    replaces_a_copy = target.is_dir() and not target.is_symlink()
+    if replaces_a_copy:
+        read_manifest(target)  # which refuses a newer format
+    with staged(name, replace=True, is_spare=partial(is_spare, successor=None if dev else target)) as draft:
+        if dev:
+            draft.rmdir()
+            draft.symlink_to(source.resolve(), target_is_directory=True)
+        else:
+            copy_npc(source, draft)
+            write_manifest(draft)
+            if replaces_a_copy:
+                carried = carry_over(target, draft)
+    if dev:
+        show(f"Linked {name} to {source.resolve()}, so edits there are live.")
+    else:
+        show(f"{'Updated' if is_update else 'Installed'} {name} in {target}")
+    _show_names("Kept from the old copy", carried.kept)
+    _show_names("Settings that keep your value, not the new one", carried.settings)
+    _show_names("Replaced, with your version in the old folder", carried.replaced)
+
+
+def _show_names(label: str, paths: Sequence[str]) -> None:
+    # A repository or an environment is one thing to its owner.
+    names = list(dict.fromkeys(path.partition("/")[0] if path.startswith(".") else path for path in paths))
+    if names:
+        more = f" and {len(names) - _MOST_NAMED:,} more" * (len(names) > _MOST_NAMED)
+        show(f"{label}: {', '.join(names[:_MOST_NAMED])}{more}")
+
+
+def _consents(script: Path) -> bool:
+    question = f"{printable(str(script))} can do anything that you can. Run it after installing?"
+    return bool(sys.stdin and sys.stdin.isatty()) and click.confirm(question, err=True)
+
+
+def _run(command: Sequence[str], folder: Path) -> str:
+    """Return how it failed, or nothing."""
+    try:
+        status = subprocess.run(command, cwd=folder, check=False).returncode
+    except OSError as error:
+        return f"could not be run by bash: {error.strerror}"
+    except KeyboardInterrupt:
+        return "was interrupted"
+    return f"failed with status {status}" if status else ""
+
+
+def _installed_name(given: str) -> str:
+    """Only what is directly in the registry is ever removed, whatever path is given."""
+    name = given.strip().lower().rstrip(os.sep)
+    if os.sep in name or name in (".", ".."):
+        folder = os.path.realpath(os.path.expanduser(given))  # noqa: PTH111
+        for listing in listings():
+            if listing.source == (entry := registry_folder(listing.name)) and folder == os.path.realpath(entry):
+                return listing.name
+    elif name and name[0] != "." and (package_named(name) or os.path.lexists(registry_folder(name))):
+        return name
+    hint = did_you_mean(name, (listing.name for listing in listings()))
+    raise NpcForgeError(f'"{given}" is not an installed NPC. {hint}`npc-forge list` shows those that are.')
