@@ -2,8 +2,16 @@
 
 import json
 import os
+import shutil
+import socket
+import subprocess
 import sys
+import time
+import urllib.error
+import urllib.request
+from contextlib import suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -31,7 +39,9 @@ def home(tmp_path_factory, monkeypatch, shared_cache):
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.setenv("PYTHONUTF8", "1")
     monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(shared_cache / "bytecode"))
-    for name in ("TERMY_YES", "NO_COLOR", "PYTHONDONTWRITEBYTECODE"):
+    for name in [name for name in os.environ if name.startswith("NPCFORGE_") and name != "NPCFORGE_HOME"]:
+        monkeypatch.delenv(name)
+    for name in ("TERMY_GATEWAY", "TERMY_YES", "NO_COLOR", "PYTHONDONTWRITEBYTECODE"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.chdir(root / "work")
     return root / "forge"
@@ -85,3 +95,87 @@ def talk():
         return reply
 
     return say
+
+
+@pytest.fixture
+def install(home, write_files):
+    """Put an NPC folder in the registry."""
+
+    def put(name, *intents, files=None, **config):
+        own = {"config.json": config, "dataset/dataset_main.json": list(intents)}
+        return write_files(home / "npcs" / name, own | (files or {}))
+
+    return put
+
+
+@pytest.fixture(scope="session")
+def require():
+    """Skip a test whose programs are not installed, except in CI, where they must be."""
+
+    def check(*programs):
+        if (missing := [name for name in programs if not shutil.which(name)]) and not os.environ.get("CI"):
+            pytest.skip(f"needs {', '.join(missing)}")
+
+    return check
+
+
+@pytest.fixture(scope="session")
+def eventually():
+    """Return what `attempt` returns once that is true."""
+
+    def wait(attempt, seconds=180):
+        deadline = time.monotonic() + seconds
+        while not (result := attempt()):
+            assert time.monotonic() < deadline, "it never came true"
+            time.sleep(0.05)
+        return result
+
+    return wait
+
+
+@pytest.fixture(scope="session")
+def unused_port():
+    def find():
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            return listener.getsockname()[1]
+
+    return find
+
+
+@pytest.fixture
+def start_gateway(tmp_path, eventually, unused_port):
+    """Run `npc-forge serve` with these variables. The result's `send` gives a status and a body."""
+    processes = []
+
+    def start(workers=2, **variables):
+        port = unused_port()
+        url, log = f"http://127.0.0.1:{port}", tmp_path / f"gateway-{port}.log"
+        command = ["npc-forge", "serve", "--foreground", f"--port={port}", f"--workers={workers}"]
+        with log.open("w") as output:
+            process = subprocess.Popen(command, stdout=output, stderr=output, env=os.environ | variables)
+        processes.append(process)
+
+        def send(path, body=None, method=None):
+            data = None if body is None else json.dumps(body).encode()
+            request = urllib.request.Request(url + path, data, {"Content-Type": "application/json"}, method=method)
+            try:
+                response = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=120)
+            except urllib.error.HTTPError as refusal:
+                response = refusal
+            with response:
+                text = response.read().decode()
+            return response.status, json.loads(text) if text.startswith("{") else text
+
+        def is_up():
+            assert process.poll() is None, log.read_text()
+            with suppress(OSError):
+                return send("/health")
+
+        eventually(is_up)
+        return SimpleNamespace(url=url, process=process, log=log, send=send)
+
+    yield start
+    for process in processes:
+        process.terminate()
+    for process in processes:
+        process.wait()
