@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 
 import openai
 import pytest
@@ -119,6 +121,16 @@ def test_responses(server):
 
         with pytest.raises(openai.BadRequestError, match="whole conversation"):
             client.responses.create(model="helper", input="why", previous_response_id=greeting.id)
+
+
+def test_the_examples_in_the_docs(server, require):
+    def example(page, language):
+        text = (Path(__file__).parents[2] / "docs" / page).read_text()
+        return re.search(f"```{language}\n(.*?)```", text, re.DOTALL)[1].replace("http://127.0.0.1:5000", server.url)
+
+    exec(example("openai.md", "python"), {})
+    require("curl")
+    assert json.loads(subprocess.check_output(example("gateway.md", "sh"), shell=True))["intent"] == "fare"
 
 
 def test_langchain(server):
