@@ -126,9 +126,13 @@ def _validate(source: Path) -> None:
     diagnostics = npcforge_core.validate(source)
     if errors := [each for each in diagnostics if each.severity == "error"]:
         raise NpcForgeError(f"Nothing was installed.\n{DatasetError(errors)}")
-    if diagnostics:
-        command = shell_line("npc-forge", "validate", source)
-        show(f"It has {count(len(diagnostics), 'warning')}; see `{command}`.", err=True, fg="yellow")
+    _point_to_warnings("It has", len(diagnostics), source)
+
+
+def _point_to_warnings(lead: str, warnings: int, folder: Path) -> None:
+    if warnings:
+        command = shell_line("npc-forge", "validate", folder)
+        show(f"{lead} {count(warnings, 'warning')}; see `{command}`.", err=True, fg="yellow")
 
 
 def _refuse_nesting(source: Path, target: Path, dev: bool) -> None:
@@ -146,15 +150,23 @@ def _put(source: Path, name: str, target: Path, dev: bool) -> None:
     replaces_a_copy = target.is_dir() and not target.is_symlink()
     if replaces_a_copy:
         read_manifest(target)  # which refuses a newer format
-    with staged(name, replace=True, is_spare=partial(is_spare, successor=None if dev else target)) as draft:
-        if dev:
-            draft.rmdir()
-            draft.symlink_to(source.resolve(), target_is_directory=True)
-        else:
-            copy_npc(source, draft)
-            write_manifest(draft)
-            if replaces_a_copy:
-                carried = carry_over(target, draft)
+    try:
+        with staged(name, replace=True, is_spare=partial(is_spare, successor=None if dev else target)) as draft:
+            if dev:
+                draft.rmdir()
+                draft.symlink_to(source.resolve(), target_is_directory=True)
+            else:
+                copy_npc(source, draft)
+                write_manifest(draft)
+                if replaces_a_copy:
+                    carried = carry_over(target, draft)
+    except DatasetError as error:
+        if not carried.kept:
+            raise
+        raise NpcForgeError(
+            f"Nothing was installed: with the files kept from the old copy, it has errors.\n{error}\n"
+            f"Mend those files, or first run `npc-forge uninstall {name}`, which keeps them in a backup."
+        ) from error
     if dev:
         show(f"Linked {name} to {source.resolve()}, so edits there are live.")
     else:
@@ -162,6 +174,8 @@ def _put(source: Path, name: str, target: Path, dev: bool) -> None:
     _show_names("Kept from the old copy", carried.kept)
     _show_names("Settings that keep your value, not the new one", carried.settings)
     _show_names("Replaced, with your version in the old folder", carried.replaced)
+    if any(path.startswith("dataset/") for path in carried.kept):  # they may repeat or hide the new intents
+        _point_to_warnings("With what was kept, it has", len(npcforge_core.validate(target)), target)
 
 
 def _show_names(label: str, paths: Sequence[str]) -> None:

@@ -141,6 +141,15 @@ def test_what_both_sides_changed_is_merged_or_backed_up(forge, source, installed
         assert expected in result.output
 
 
+def test_kept_files_that_clash_with_the_new_ones_are_pointed_out(forge, source, installed, write_files):
+    write_files(installed, {"dataset/dataset_mine.json": says("hi", "Mine.")})
+    assert "With what was kept, it has 1 warning" in forge("install", source).stderr
+    write_files(installed, {"dataset/dataset_mine.json": "[{"})
+    before = snapshot(installed.parent)
+    assert f"{installed}/dataset/dataset_mine.json" in forge("install", source, status=1).stderr
+    assert snapshot(installed.parent) == before
+
+
 def test_a_folder_of_the_original_is_updated_where_it_is(forge, source, monkeypatch, tmp_path, write_files):
     monkeypatch.delenv("NPCFORGE_HOME")
     for kind in ("DATA", "CACHE"):
