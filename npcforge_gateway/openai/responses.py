@@ -13,7 +13,7 @@ from npcforge_gateway.openai.answering import EXTENSION_FIELD, Answer, answer, e
 from npcforge_gateway.openai.transcript import Transcript, call_in, messages_in, text_of
 
 _NEED_STORAGE = ("previous_response_id", "conversation", "prompt", "background")
-_NOTHING_IS_STORED = 'The gateway stores no responses. Send the whole conversation as "input".'
+_NOTHING_IS_STORED = 'The gateway stores no responses. Send the whole conversation as "input", with "store": false.'
 
 Event = tuple[str, Mapping[str, Any]]
 

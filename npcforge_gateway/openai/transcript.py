@@ -13,7 +13,7 @@ _RESULT_PREFIX = "Tool result:"
 _TEXT_PARTS = ("text", "input_text", "output_text")
 _ATTACHMENT = re.compile(r"\s*```[^`\n]*\n.*\n```+\s*", re.DOTALL)
 _SYSTEM = re.compile(r"current OS is: *(\w+)")
-_SHELL = re.compile(r"default shell is: *(.{1,80})")
+_SHELL = re.compile(r"(?:default shell is: *|<shell>)([^<\n]{1,80})")
 
 
 class Call(NamedTuple):
@@ -63,6 +63,9 @@ class Transcript:
             self.system, self.shell = (found[1] if (found := it.search(machine)) else "" for it in (_SYSTEM, _SHELL))
             if "</userRequest>" not in text and "</user_query>" not in text:
                 return
+        elif text.endswith("</environment_context>"):  # Codex's, which follows the project's instructions
+            self.shell = found[1] if (found := _SHELL.search(text.rpartition("<environment_context>")[2])) else ""
+            return
         self.exchanges.append(Exchange(text))
         self.results.clear()
         self.last_role, self._is_replying, self._awaits_result = "user", True, False

@@ -107,6 +107,12 @@ def test_an_editor_may_describe_the_machine(complete, machine, description, call
     assert complete(about, "who am I").text.endswith(machine.split()[3].lower())
 
 
+@pytest.mark.parametrize(("shell", "calls"), [("zsh", 1), ("fish", 0), ("cmd", 0)])
+def test_an_agent_may_name_its_shell(complete, shell, calls):
+    about = f"Be careful.\n<environment_context>\n<shell>{shell}</shell>\n</environment_context>"
+    assert len(complete(about, "list the hidden files", tools=terminal()).calls) == calls
+
+
 @pytest.mark.parametrize("fields", [{}, {"tools": terminal()}])
 def test_what_is_unsure_or_destroys_is_text(complete, home, write_files, make_client, fields):
     unsure, destroys = (complete(text, **fields) for text in ("create a.txt purple", "delete a.txt"))
