@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from flask import request
@@ -12,6 +13,7 @@ from npcforge_gateway.errors import Invalid
 Value = TypeVar("Value")
 
 BODY_BYTES = 8 << 20
+_MOST_DISCARDED_MB = 64
 _NOUNS = {str: "a string", bool: "true or false", int: "a whole number", list: "an array", dict: "an object"}
 
 
@@ -25,6 +27,7 @@ def read_body() -> dict[str, Any]:
             raise RequestEntityTooLarge
         body = json.loads(content, parse_constant=_refuse)
     except RequestEntityTooLarge:
+        _discard_the_rest()
         raise RequestEntityTooLarge(f"The body is over the limit of {BODY_BYTES >> 20} MB.") from None
     except RecursionError:
         raise Invalid("The body is nested too deeply.") from None
@@ -51,6 +54,16 @@ def expect(value: object, kind: type[Value], place: str) -> Value:
 
 def wrong_type(place: str, *kinds: type) -> Invalid:
     return Invalid(f'"{place}" must be {" or ".join(_NOUNS[kind] for kind in kinds)}.', place, "invalid_type")
+
+
+def _discard_the_rest() -> None:
+    """Most clients read no answer until they have sent everything, and would see only a broken connection."""
+    environ = request.environ
+    if environ.get("wsgi.input_terminated"):  # otherwise a read past the end would hang
+        with suppress(OSError):
+            for _ in range(_MOST_DISCARDED_MB):
+                if not environ["wsgi.input"].read(1 << 20):
+                    break
 
 
 def _refuse(constant: str) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 
 from npcforge_core import Environment, Npc, Reply, StateError, StoreError
 from npcforge_core.dialogue.state import State
+from npcforge_core.limits import MESSAGE_CHARACTERS
 from npcforge_gateway.context import gateway
 from npcforge_gateway.openai.front_ends import answer_chore, unwrap
 from npcforge_gateway.openai.offers import Offer
@@ -20,6 +21,8 @@ from npcforge_gateway.sessions import StateJson
 log = logging.getLogger("npcforge")
 
 _LOOKS_BACK = 4
+_SHORT_CHARACTERS = 300
+_LONG_CHARACTERS_IN_ALL = 20_000
 _THINKING = re.compile(r"\s*<(think|details)\b.*?</\1>", re.DOTALL)  # some front ends send it back as text
 
 
@@ -38,8 +41,9 @@ class History:
     def state(self) -> StateJson | None:
         known, state = self._latest_known()
         if known < len(self._exchanges):
-            for exchange in self._exchanges[known:]:
-                state = self._replay(exchange, state)
+            unknown = self._exchanges[known:]
+            for exchange, text in zip(unknown, _affordable([unwrap(each.said) for each in unknown]), strict=True):
+                state = self._replay(exchange, text, state)
             gateway().metrics.count_replay(self._npc.name, len(self._exchanges) - known)
             self._keep(self.digest, state or {})
         return state
@@ -75,10 +79,10 @@ class History:
     def _digest(self, essences: Sequence[object]) -> str:
         return hashlib.sha256(json.dumps([self._npc.name, self._environment.platform, essences]).encode()).hexdigest()
 
-    def _replay(self, exchange: Exchange, state: StateJson | None) -> StateJson | None:
+    def _replay(self, exchange: Exchange, text: str, state: StateJson | None) -> StateJson | None:
         if answer_chore(exchange.said) is not None:
             return state
-        reply = self._npc.respond(unwrap(exchange.said), state=state, environment=self._environment)
+        reply = self._npc.respond(text, state=state, environment=self._environment)
         if self._is_as_recorded(reply, exchange):
             return reply.state
         # The user saw something else, so "it" and an answer to a question would mean something else too.
@@ -91,6 +95,16 @@ class History:
         thinking = _THINKING.match(exchange.text)
         seen = exchange.text[thinking.end() if thinking else 0 :].split()
         return seen == as_text(self._npc, reply).split() or (not reply.calls and seen == reply.response.split())
+
+
+def _affordable(texts: Sequence[str]) -> list[str]:
+    """A thousand long messages would take minutes. They seldom match, so the older ones are replayed as empty."""
+    kept, left = [], _LONG_CHARACTERS_IN_ALL
+    for text in reversed(texts):
+        cost = len(text) if _SHORT_CHARACTERS < len(text) <= MESSAGE_CHARACTERS else 0
+        left -= cost
+        kept.append("" if cost and left < 0 else text)
+    return kept[::-1]
 
 
 def _essence(exchange: Exchange) -> tuple[str, ...]:

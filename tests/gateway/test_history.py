@@ -78,6 +78,11 @@ def test_only_the_unknown_end_is_replayed(complete, client):
     assert replayed(client) == 49 + 1
 
 
+def test_old_long_messages_are_not_replayed(complete):
+    long = ["count" + " " * 9000, assistant("?")]
+    assert complete("count", assistant("1"), *long * 5, "count").text == "4"
+
+
 def test_replay_runs_no_tool_and_no_fallback(complete, make_client, shop, install):
     asked = []
     fallback = SimpleNamespace(

@@ -123,6 +123,10 @@ def test_responses(server):
             client.responses.create(model="helper", input="why", previous_response_id=greeting.id)
 
 
+def test_a_body_that_is_too_large_gets_its_answer(server):
+    assert server.send("/api/chat/helper", {"message": "a" * (20 << 20)})[0] == 413
+
+
 def test_the_examples_in_the_docs(server, require):
     def example(page, language):
         text = (Path(__file__).parents[2] / "docs" / page).read_text()
