@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 import npcforge_core
+from npcforge_cli.checks.results import place_to_json
 from npcforge_cli.completion import npc_names
 from npcforge_cli.output import count, json_option, show, show_json
 from npcforge_cli.packs.store import installed
@@ -46,12 +47,10 @@ def _worth_showing(npc: str, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
 
 
 def _row(npc: str, diagnostic: Diagnostic) -> dict[str, Any]:
-    file, line, path = diagnostic.place
-    where = {"file": str(file), "line": line or None, "path": f"${path}"}
     return {
         "npc": npc,
         "severity": diagnostic.severity,
-        **where,
+        **place_to_json(diagnostic.place),
         "problem": diagnostic.problem,
         "mend": diagnostic.mend,
     }

@@ -9,6 +9,7 @@ from npcforge_core.ndf.calls import as_tool
 from npcforge_core.ndf.definitions import as_list
 from npcforge_core.ndf.diagnostics import Place, Report
 from npcforge_core.ndf.documents import Entry
+from npcforge_core.ndf.key_checks import check_inner_keys
 from npcforge_core.ndf.model import Definitions, Intent
 from npcforge_core.ndf.pattern_checks import PatternChecker
 from npcforge_core.ndf.schema import Checker, load_schema
@@ -19,6 +20,7 @@ from npcforge_core.text.tokens import fold
 
 _OF_AN_INTENT = frozenset(["input", "structure", "output", "message", "tools", "context", "patterns"])
 _NEWER_KEYS = frozenset(["risk", "when", "set", "slots"])
+_OF_AN_ADDITION = ("adds_to", "input", "counter_examples", "source", "license", "$schema")
 
 
 class Draft(NamedTuple):
@@ -29,12 +31,27 @@ class Draft(NamedTuple):
     declares_risk: bool
     follow_ups: list["Draft"]
     pattern_places: Mapping[str, Place]
+    added: Mapping[str, Place] = {}
+    """Those of its examples that an "adds_to" entry gave it."""
+
+    def place_of(self, example: str) -> Place:
+        return self.added.get(example, self.place).at("input")
+
+
+class Addition(NamedTuple):
+    """An entry with "adds_to": more examples for an intent that is written elsewhere."""
+
+    intent: str
+    examples: list[str]
+    counter_examples: list[str]
+    place: Place
 
 
 class IntentReader:
     def __init__(self, definitions: Definitions, report: Report) -> None:
         self.tags: dict[str, tuple[list[str], Place]] = {}
         """The custom tags met so far. The last of one name wins."""
+        self.additions: list[Addition] = []
         self._definitions = definitions
         self._report = report
         self._checker = Checker("intent", report)
@@ -44,7 +61,7 @@ class IntentReader:
         self._misspellings: dict[str, str] = {}
 
     def read(self, entry: Entry, *, overlay: bool) -> Draft | None:
-        """Return None for an object that only defines tags."""
+        """Return None for an object that only defines tags, or adds to another intent."""
         entry = self._without_plain_tags(entry)
         fields = self._checker.sound_part(entry)
         # Warnings about what an entry lacks would mislead when the key is there but faulty.
@@ -65,7 +82,12 @@ class IntentReader:
         self.tags[tag_name(key)] = [str(each) for each in options if isinstance(each, str | int | float)], place.at(key)
 
     def _draft(self, fields: Mapping[str, Any], place: Place, overlay: bool, whole: bool) -> Draft | None:
+        if "adds_to" in fields:
+            self._add(fields, place)
+            return None
         misspelt = self._collect_tags(fields, place)
+        if self._report.wants_warnings:
+            check_inner_keys(fields, place, self._report)
         examples = as_list(fields.get("input", ()))
         patterns = list(pattern_places := dict(self._read_patterns(fields, place)))
         replies = as_list(fields.get("output", ())) or as_list(fields.get("message", ()))
@@ -98,6 +120,13 @@ class IntentReader:
         follow_ups = (self._draft(each, place.at("context", n), overlay, True) for n, each in enumerate(context or ()))
         return Draft(intent, place, "risk" in fields, list(filter(None, follow_ups)), pattern_places)
 
+    def _add(self, fields: Mapping[str, Any], place: Place) -> None:
+        for key in (key for key in fields if key not in _OF_AN_ADDITION):
+            mend = did_you_mean(key, _OF_AN_ADDITION) or 'To replace the whole intent, write "id" for "adds_to".'
+            self._report.warn(place.at(key), f'"{key}" has no effect beside "adds_to".', mend.strip())
+        examples, counter_examples = (as_list(fields.get(key, ())) for key in ("input", "counter_examples"))
+        self.additions.append(Addition(str(fields["adds_to"]), examples, counter_examples, place))
+
     def _read_patterns(self, fields: Mapping[str, Any], place: Place) -> Iterator[tuple[str, Place]]:
         for number, pattern in enumerate(as_list(fields.get("patterns", ()))):
             if self._patterns.check(pattern, at := place.at("patterns", number)):
@@ -123,8 +152,9 @@ class IntentReader:
 
     def _warn_of_gaps(self, fields: Mapping[str, Any], place: Place, *, reachable: bool, replies: bool) -> None:
         acts = bool(fields.get("tools"))
-        if not reachable and (replies or acts) and not fields.get("patterns"):
-            self._report.warn(place, "No message can reach this entry.", 'Add "input" or "patterns".')
+        if not reachable and (replies or acts or fields.get("context")) and not fields.get("patterns"):
+            what = "this entry or its follow-ups" if fields.get("context") else "this entry"
+            self._report.warn(place, f"No message can reach {what}.", 'Add "input" or "patterns".')
         if reachable and not replies and not acts:
             self._report.warn(place, "This intent has no reply and no tool.", 'Add "output".')
         if fields.get("output") and fields.get("message") and fields["output"] != fields["message"]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from npcforge_core.ndf.additions import with_additions
 from npcforge_core.ndf.config import read_config
 from npcforge_core.ndf.definitions import read_definitions
 from npcforge_core.ndf.diagnostics import Place, Report
@@ -11,6 +12,8 @@ from npcforge_core.ndf.duplicates import without_duplicates
 from npcforge_core.ndf.folders import Folder
 from npcforge_core.ndf.intents import Draft, IntentReader, name_drafts
 from npcforge_core.ndf.model import Config, Definitions, Intent
+from npcforge_core.ndf.near_duplicates import check_near_duplicates
+from npcforge_core.ndf.reach_checks import check_reach
 from npcforge_core.ndf.tag_checks import check_texts, sound_tags
 from npcforge_core.ndf.tool_checks import ToolChecker
 
@@ -30,12 +33,20 @@ def read_npc(folders: Sequence[Folder], report: Report, progress: Progress = lam
     config = read_config([folder.config for folder in folders if folder.config], report)
     for stray in (stray for folder in folders for stray in folder.strays):
         report.warn(Place(stray), "This file is not loaded.", f"Name it dataset_{stray.name} if it holds intents.")
-    return read_intents(folders, config, read_definitions(folders, config.lang, report), report, progress)
+    definitions = read_definitions(folders, config.lang, report)
+    return read_intents(folders, config, definitions, report, progress, compare=report.wants_warnings)
 
 
 def read_intents(
-    folders: Sequence[Folder], config: Config, definitions: Definitions, report: Report, progress: Progress
+    folders: Sequence[Folder],
+    config: Config,
+    definitions: Definitions,
+    report: Report,
+    progress: Progress,
+    *,
+    compare: bool = False,
 ) -> Source:
+    """With `compare`, also warn of what shows only when intents are set side by side."""
     reader = IntentReader(definitions, report)
     drafts, entries = _read_drafts(folders, reader, report, progress)
 
@@ -45,6 +56,9 @@ def read_intents(
 
     drafts = without_duplicates(drafts, report)
     variables = {name for draft in drafts for name in draft.intent.assignments}
+    if compare:
+        check_near_duplicates(drafts, definitions, report)
+        check_reach(drafts, variables, report)
     tools = ToolChecker(config, definitions, variables, report)
     intents = []
     for number, draft in enumerate(drafts):
@@ -73,4 +87,4 @@ def _read_drafts(
                     progress(f"reading {file.name}: {entries:,} entries so far")
                 entries += 1
                 drafts += filter(None, [reader.read(entry, overlay=folder.is_overlay)])
-    return name_drafts(drafts, report), entries
+    return with_additions(name_drafts(drafts, report), reader.additions, report), entries
