@@ -35,6 +35,7 @@ class Conversation:
     """One user talking to one NPC: `say` something, show the reply, then `run` what it proposes.
 
     `session` names a conversation that is kept on disk. Without `environment`, each turn sees this process's own.
+    Pass `log_misses=False` when the messages are probes, to keep them out of an NPC's log of misses.
     """
 
     def __init__(
@@ -44,8 +45,10 @@ class Conversation:
         state: Mapping[str, Any] | None = None,
         session: str | None = None,
         environment: Environment | None = None,
+        log_misses: bool = True,
     ) -> None:
         self._npc = npc
+        self._logs_misses = log_misses and npc.config.options.get("log_misses") is True
         self._environment = environment
         self._session = None if session is None else Session(npc.name, session)
         self._state = self._before = State.from_json(state or (self._session.read() if self._session else None))
@@ -62,6 +65,10 @@ class Conversation:
         With `escalate`, only the fallbacks are asked if it is true, and only the NPC if it is false.
         """
         reply = self._npc.respond(text, state=self.state, environment=self._environment or Environment.current())
+        if self._logs_misses and reply.reason and not escalate:
+            from npcforge_core.misses import MissLog
+
+            MissLog(self._npc.name).note(text, reply.reason, self._state)
         if escalate and reply.reason not in ("unknown", "limit"):
             reply = _passed_over(reply, self._state)
         if reply.reason == "unknown" and text.strip() and escalate is not False:
