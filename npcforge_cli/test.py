@@ -1,8 +1,5 @@
 """`npc-forge test`."""
 
-import shutil
-import sys
-import time
 from collections.abc import Sequence
 
 import click
@@ -11,12 +8,11 @@ from npcforge_cli.checks.results import Finding, Result
 from npcforge_cli.checks.suite import run_suite
 from npcforge_cli.completion import npc_names
 from npcforge_cli.output import count, json_option, show, show_json
-from npcforge_core import printable
+from npcforge_cli.status_line import StatusLine
 from npcforge_core.registry import listings
 
 _MOST_FAILURES = 20
 _MOST_NOTES = 5
-_REDRAW_SECONDS = 0.2
 
 
 @click.command()
@@ -31,15 +27,13 @@ def test(npcs: tuple[str, ...], quick: bool, verbose: bool, as_json: bool) -> No
     """
     rows = []
     for npc in npcs or dict.fromkeys(listing.name for listing in listings()):
-        status, results = _StatusLine(npc), []
-        try:
+        results = []
+        with StatusLine(npc) as status:
             for result in run_suite(npc, status.show, held_out=not quick):
                 results.append(result)
                 if not as_json:
                     status.clear()
                     _show_result(result, verbose)
-        finally:
-            status.clear()
         failed = sum(bool(result.failures) for result in results)
         rows.append({"npc": npc, "passed": not failed, "checks": [result.to_json() for result in results]})
         if not as_json:
@@ -65,25 +59,3 @@ def _show_findings(findings: Sequence[Finding], most: int | None, noun: str) -> 
             show(f"      {line}")
     if most and findings[most:]:
         show(f"      --verbose shows {count(len(findings) - most, f'more {noun}')}.", dim=True)
-
-
-class _StatusLine:
-    """One line that is written over, and only on a terminal."""
-
-    def __init__(self, npc: str) -> None:
-        self._npc = npc
-        self._is_wanted = sys.stderr.isatty()
-        self._drawn = time.monotonic()
-        self._width = 0
-
-    def show(self, step: str) -> None:
-        # A step with no count is a long one, and nothing follows it for a while.
-        if self._is_wanted and (time.monotonic() - self._drawn > _REDRAW_SECONDS or "compiling" in step):
-            line = " ".join(printable(f"{self._npc}: {step}").split())[: shutil.get_terminal_size().columns - 1]
-            click.echo(f"\r{line.ljust(self._width)}", err=True, nl=False)
-            self._drawn, self._width = time.monotonic(), len(line)
-
-    def clear(self) -> None:
-        if self._width:
-            click.echo(f"\r{' ' * self._width}\r", err=True, nl=False)
-            self._width = 0

@@ -47,14 +47,14 @@ def load_without_packs(location: Location, progress: Progress | None = None) -> 
     return _assemble(location, open_layers(location, progress, with_packs=False), ())
 
 
-def load_variant(npc: Npc, intents: Sequence[Intent]) -> Npc:
+def load_variant(npc: Npc, intents: Sequence[Intent], progress: Progress = lambda step: None) -> Npc:
     """Compile `npc` with other intents, in memory and without its packs."""
     from npcforge_core.index.build import compile_source
     from npcforge_core.ndf.reader import Source
 
     own = npc.intents
     assert isinstance(own, Dataset)
-    content = compile_source(Source(own.config, own.definitions, list(intents), own.entries), "", lambda step: None)
+    content = compile_source(Source(own.config, own.definitions, list(intents), own.entries), "", progress)
     return _assemble(Location(npc.name, npc.folders[0]), [Dataset(Store(content), own.config)], ())
 
 

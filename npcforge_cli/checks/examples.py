@@ -46,11 +46,13 @@ def _astray(subject: Subject, draft: Draft, text: str, reply: Reply) -> Finding:
     rival = subject.drafts[others[0]].intent if others else None
     if rival and input_key(text) in map(input_key, rival.examples):
         mend = "Both have this input. Remove it from one."
-        if rival.overlay and not own.overlay:
+        if places := [at for each, at in subject.drafts[rival.id].added.items() if input_key(each) == input_key(text)]:
+            mend = f"It was added to {quoted(rival.id)} in {places[0]}. Remove it there."
+        elif rival.overlay and not own.overlay:
             mend = f"Both have this input. Remove it from the overlay, or give that intent the id {quoted(own.id)}."
     elif reply.reason == "limit":
         mend = "Shorten it."
     else:
         mend = "Reword it; `npc-forge explain` shows how it is read."
     problem = f"The example {quoted(text)} of {quoted(own.id)} {subject.outcome(reply, own.id)}."
-    return Finding(draft.place.at("input"), problem, [mend], [own.id, *others])
+    return Finding(draft.place_of(text), problem, [mend], [own.id, *others])

@@ -19,17 +19,18 @@ def check_held_out(subject: Subject) -> Result:
     folds = min(max(_SENTENCES_COMPILED // max(len(subject.dataset.sentences), 1), 1), FOLDS, len(cases))
     notes, tried = [], 0
     for fold in range(folds):
-        subject.progress(f"held out: compiling fold {fold + 1} of {folds}")
         held_out = cases[fold :: max(FOLDS, -(-len(cases) // _MOST_IN_A_FOLD))]
-        variant = load_variant(subject.npc, without_examples(intents, set(held_out)))
+        variant = load_variant(
+            subject.npc, without_examples(intents, set(held_out)), lambda step: subject.progress(f"held-out: {step}")
+        )
         for text, name in held_out:
             tried += 1
-            subject.progress(f"held out: {tried:,} examples so far")
+            subject.progress(f"held-out: {tried:,} examples so far")
             draft = subject.drafts[str(name)]
             reply = subject.ask(draft.intent, text, variant)
             if reply and reply.intent and reply.intent != name:
                 problem = f"Held out, {quoted(text)} of {quoted(name)} is taken by {subject.named(reply.intent)}."
-                notes.append(Finding(draft.place.at("input"), problem, (), [draft.intent.id, reply.intent]))
+                notes.append(Finding(draft.place_of(text), problem, (), [draft.intent.id, reply.intent]))
     summary = f"{len(notes):,} of {tried:,} went to another intent"
     if is_sampled := tried < len(cases):
         summary += f" (a sample of {len(cases):,})"

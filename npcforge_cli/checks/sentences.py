@@ -1,7 +1,7 @@
 """Writing out messages that a pattern stands for, with a made-up value in each slot."""
 
-from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, zip_longest
 
 from npcforge_cli.checks.regex_examples import regex_examples
 from npcforge_core import Intent, LimitError
@@ -30,26 +30,24 @@ _USUAL_VALUES = {
     "quoted": ('"plover"', '"plover heron"'),
 }
 _MOST_SAMPLES = 32
-_MOST_VALUES = 4
+_MOST_VALUES = 12
+_PER_TYPE = 4
 
 
 class Sentences:
     def __init__(self, dataset: Dataset) -> None:
         self._dataset = dataset
-        self._values: dict[SlotType, list[str]] = {}
+        self._values: dict[tuple[object, ...], list[str]] = {}
 
     def of(self, intent: Intent, pattern: str) -> Iterator[str]:
         """The plainest first. There are none if no value can be made up for a slot that the pattern needs."""
-        found = [self._completed(intent, each) for each in samples(pattern, self._dataset.definitions.rules, 2)]
-        seen = set()
-        for turn in range(_MOST_VALUES):
-            for sample in found:
-                if (text := self._filled(intent, sample, turn)) and text not in seen:
+        seen = {""}
+        # Most patterns are reached at once. Otherwise try every wording, and then other values in a few.
+        for most, turn in [(2, 0), (_MOST_SAMPLES, 1), *((2, turn) for turn in range(1, _MOST_VALUES))]:
+            for sample in samples(pattern, self._dataset.definitions.rules, most):
+                if (text := self._filled(intent, self._completed(intent, sample), turn)) not in seen:
                     seen.add(text)
                     yield text
-            if not turn:  # most patterns never get this far
-                more = samples(pattern, self._dataset.definitions.rules, _MOST_SAMPLES)
-                found = [self._completed(intent, each) for each in more]
 
     def _completed(self, intent: Intent, sample: Sample) -> Sample:
         """Add a phrase for one of the slots in `requires_one_of`, if the sample has none of them."""
@@ -72,14 +70,22 @@ class Sentences:
 
     def _values_for(self, intent: Intent, gap: Gap) -> Sequence[str]:
         kind = self._dataset.slot_type(intent.id, gap.slot, gap.type)
-        if kind not in self._values:
-            slot = intent.slots[gap.slot]
-            name = gap.type or next(iter(slot.types), "")
-            authored = self._dataset.definitions.types.get(name, ())
-            made_up = chain(_FILES, regex_examples(authored)) if isinstance(authored, str) else authored
-            offered = dict.fromkeys(chain(_USUAL_VALUES.get(name, ()), made_up, _WORDS[:2], slot.values, _WORDS))
-            self._values[kind] = list(islice((each for each in offered if self._takes(kind, each)), _MOST_VALUES))
-        return self._values[kind]
+        slot = intent.slots[gap.slot]
+        if (key := (kind, *slot.types)) not in self._values:
+            # A rival may take every plain value, and leave those that are also of one of the slot's narrower types.
+            offers = [*map(self._offers, dict.fromkeys(filter(None, [gap.type, *slot.types]))), slot.values]
+            taken = [list(islice((each for each in own if self._takes(kind, each)), _PER_TYPE)) for own in offers]
+            in_turn = dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*taken))))
+            self._values[key] = list(in_turn)[:_MOST_VALUES]
+        return self._values[key]
+
+    def _offers(self, type_name: str) -> Iterable[str]:
+        authored = self._dataset.definitions.types.get(type_name)
+        if isinstance(authored, dict):
+            return authored
+        usual = _USUAL_VALUES.get(type_name, ())
+        made_up = chain(_WORDS[:1], _FILES[:1], regex_examples(authored)) if authored else ()
+        return chain(usual, made_up, _WORDS)
 
     def _takes(self, kind: SlotType, value: str) -> bool:
         utterance = Utterance(value, self._dataset.language)

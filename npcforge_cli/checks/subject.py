@@ -74,7 +74,11 @@ class Subject:
         return f"is taken by {others}" if others else "is not understood"
 
     def named(self, intent: str) -> str:
-        return f"{quoted(intent)} ({self.drafts[intent].place})"
+        """Its file is given from the NPC's folder, since a finding already opens with a whole path."""
+        place = self.drafts[intent].place
+        if place.file.is_relative_to(self.location.folder):
+            place = place._replace(file=place.file.relative_to(self.location.folder))
+        return f"{quoted(intent)} ({place})"
 
     def _feelings(self, intent: Intent, reply: Reply) -> str:
         """Words that bring the built-in sentiment counters up to what the intent asks for."""

@@ -1,0 +1,1 @@
+"""Learning from misses: grouping them, and adding a phrase to an intent."""
