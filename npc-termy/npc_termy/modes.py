@@ -2,18 +2,21 @@
 
 import json
 import os
+import re
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import npcforge_core
 from npc_termy import screen
 from npc_termy.exits import NOT_UNDERSTOOD, USAGE, TermyError
-from npc_termy.options import Options
-from npc_termy.reading.reader import Reader, Reading
-from npcforge_core import Npc
+from npc_termy.options import WITHOUT_A_REQUEST, Options
+from npc_termy.reading.reader import MAY_REFER, Reader, Reading
+from npcforge_core import Npc, NpcNotFoundError, StateError
 
 if TYPE_CHECKING:
+    from npc_termy.remote.reader import RemoteReader
     from npc_termy.stored.memory import Memory
 
 
@@ -22,10 +25,9 @@ def serve(options: Options) -> int:
         screen.answer(f"termy, version {npcforge_core.__version__}")
         return 0
     name = options.value("--npc") or os.environ.get("TERMY_NPC") or "termy"
-    with screen.progress() as report:
-        npc = npcforge_core.load(name, progress=report)
-    if npc.name == "termy" != name:  # commands that call termy again can reach a user's own termy only by its path
-        os.environ["TERMY_NPC"] = str(npc.folders[0])
+    if "--gateway" in options:
+        os.environ["TERMY_GATEWAY"] = options.value("--gateway") or "off"  # for commands that call termy again
+    npc, name = _load(name, options)
 
     if "--teach" in options or "--taught" in options or "--unteach" in options:
         from npc_termy.stored import teaching
@@ -35,15 +37,56 @@ def serve(options: Options) -> int:
         from npc_termy.speech import switch_voice
 
         return switch_voice(npc, options.value("--voice"))
+    remote = _remote_reader(npc, name, options)
     if "--remove-context" in options:
-        _memory(npc, options).forget()
+        memory = _memory(name, options)
+        if remote:
+            with suppress(StateError):  # a damaged conversation is forgotten all the same
+                remote.forget(memory.recall())
+        memory.forget()
         if not options.words:
             screen.note("The conversation is forgotten.")
             return 0
-    return _answer(npc, options)
+    return _answer(npc, name, options, remote)
 
 
-def _answer(npc: Npc, options: Options) -> int:
+def _load(name: str, options: Options) -> tuple[Npc, str]:
+    """The NPC and the name that it is installed under. One that only a gateway has borrows termy's tools."""
+    with screen.progress() as report:
+        try:
+            npc = npcforge_core.load(name, progress=report)
+        except NpcNotFoundError:
+            is_asking = not any(each in options for each in WITHOUT_A_REQUEST)
+            if not (is_asking and _gateway_url(None, options) and re.fullmatch(r"\w[\w-]*", name)):
+                raise
+            return npcforge_core.load("termy", progress=report), name.lower()
+    if npc.name == "termy" != name:  # commands that call termy again can reach a user's own termy only by its path
+        os.environ["TERMY_NPC"] = str(npc.folders[0])
+    return npc, npc.name
+
+
+def _gateway_url(npc: Npc | None, options: Options) -> str:
+    """Empty if there is none, or if a flag steers the fallbacks, which a gateway cannot be told."""
+    url = os.environ.get("TERMY_GATEWAY", "").strip()
+    if not url and npc and (configured := npc.config.options.get("gateway", {}).get("url")):
+        # Only the user's own overlay may say where their requests and their key go.
+        with suppress(OSError):
+            is_own = b'"url"' in (npc.folders[1] / "config.json").read_bytes()
+            url = str(configured) if is_own else ""
+    is_steered = "--generate" in options or options.value("--interpreter") in ("d", "p")
+    return "" if url == "off" or is_steered else url
+
+
+def _remote_reader(npc: Npc, name: str, options: Options) -> "RemoteReader | None":
+    if not (url := _gateway_url(npc, options)):
+        return None
+    from npc_termy.remote.gateway import Gateway
+    from npc_termy.remote.reader import RemoteReader
+
+    return RemoteReader(npc, Gateway(url, name))
+
+
+def _answer(npc: Npc, name: str, options: Options, remote: "RemoteReader | None") -> int:
     if options.words:
         lines = [(0, _from_arguments(options.words))]
     else:
@@ -52,10 +95,12 @@ def _answer(npc: Npc, options: Options) -> int:
         lines = read_lines()
     if not any(text.strip() for _, text in lines):
         raise TermyError('Say what you want, as in: termy "show me the current date and time"', USAGE)
-    reader = Reader(npc, escalate=_escalation(npc, options))
+    reader = remote or Reader(npc, escalate=_escalation(npc, options))
+    if remote:
+        _set_what_is_kept(remote, options, [text for _, text in lines])
 
     if "--json" in options:
-        memory = _memory(npc, options) if "--session" in options else None
+        memory = _memory(name, options) if "--session" in options else None
         start = memory.recall() if memory else {}
         reply = reader.read_all([text for _, text in lines], Reading.start(start)).reply
         if memory:
@@ -65,11 +110,11 @@ def _answer(npc: Npc, options: Options) -> int:
     if "--print" in options:
         from npc_termy.interaction.printing import print_command
 
-        return print_command(reader, lines, _memory(npc, options).recall(), options.value("--shell"))
+        return print_command(reader, lines, _memory(name, options).recall(), options.value("--shell"))
 
     from npc_termy.shell.running import Runner
 
-    runner = Runner(npc, _memory(npc, options), yes=options.yes)
+    runner = Runner(npc, _memory(name, options), yes=options.yes)
     if not options.words:
         from npc_termy.interaction.keyboard import give_stdin_back
 
@@ -83,13 +128,23 @@ def _answer(npc: Npc, options: Options) -> int:
     return Exchange(reader, runner).handle(lines[0][1])
 
 
-def _memory(npc: Npc, options: Options) -> "Memory":
+def _set_what_is_kept(remote: "RemoteReader", options: Options, texts: Sequence[str]) -> None:
+    """A gateway cannot read a session without adding to it, so `--print` uses one only for a word such as "it"."""
+    is_named = "--session" in options or ("--json" not in options and bool(os.environ.get("TERMY_SESSION")))
+    remote.keeps_questions = is_named and len(texts) == 1 and "--print" not in options
+    if len(texts) == 1 and "--json" in options:
+        remote.uses_a_session = is_named
+    elif len(texts) == 1 and "--print" in options:
+        remote.uses_a_session = bool(re.search(MAY_REFER, texts[0]))
+
+
+def _memory(npc: str, options: Options) -> "Memory":
     from npc_termy.stored.memory import Memory
 
     if "--session" in options:
         os.environ["TERMY_SESSION"] = options.value("--session")  # for commands that call termy again
-        return Memory(npc.name, options.value("--session"))
-    return Memory(npc.name, os.environ.get("TERMY_SESSION") or None)
+        return Memory(npc, options.value("--session"))
+    return Memory(npc, os.environ.get("TERMY_SESSION") or None)
 
 
 def _from_arguments(words: Sequence[str]) -> str:

@@ -25,6 +25,7 @@ Asking:
   --npc NAME              Ask another NPC, by its name or its folder.
   --session NAME          Continue this conversation, not the terminal's own.
   -r, --remove-context    Forget the conversation.
+  --gateway URL|off       Ask this gateway (also TERMY_GATEWAY), or none.
 
 Setting up:
   --init bash|zsh|fish    Print the script that lets cd and export last.
@@ -62,6 +63,7 @@ _VALUES: dict[str, Sequence[str | tuple[str, ...]]] = {
     "--init": [SHELLS],
     "--npc": ["NAME"],
     "--session": ["NAME"],
+    "--gateway": ["URL"],
     "--teach": ["PHRASE", "COMMAND"],
     "--unteach": ["PHRASE"],
     "--voice": [("on", "off")],
@@ -69,8 +71,8 @@ _VALUES: dict[str, Sequence[str | tuple[str, ...]]] = {
     "--decomposer": [("d", "p")],
     "--context": ["N"],
 }
-_WITHOUT_A_REQUEST = ("--init", "--teach", "--taught", "--unteach", "--voice")
-_EXCLUSIVE = ("--json", "--print", *_WITHOUT_A_REQUEST)
+WITHOUT_A_REQUEST = ("--init", "--teach", "--taught", "--unteach", "--voice")
+_EXCLUSIVE = ("--json", "--print", *WITHOUT_A_REQUEST)
 
 
 class Options:
@@ -88,7 +90,7 @@ class Options:
         chosen = [name for name in _EXCLUSIVE if name in self]
         if len(chosen) > 1:
             raise TermyError(f"{chosen[0]} and {chosen[1]} cannot be used together.", USAGE)
-        if self.words and chosen and chosen[0] in _WITHOUT_A_REQUEST:
+        if self.words and chosen and chosen[0] in WITHOUT_A_REQUEST:
             raise TermyError(f'"{self.words[0]}" is one word too many for {chosen[0]}. Put a phrase in quotes.', USAGE)
 
     def __contains__(self, name: str) -> bool:

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from npcforge_core import Reply, ToolResult, printable
 
 _NEUTRAL = "😑"
+_LINES_AT_A_GLANCE, _CHARACTERS_AT_A_GLANCE = 10, 800
 _DIM, _YELLOW, _CYAN, _RED = "2", "33", "1;36", "1;31"
 
 
@@ -68,12 +69,24 @@ def show_calls(reply: Reply, meant: Sequence[str] = (), indent: str = "") -> Non
         tell(f'{indent}"it" is {value}')
     colour = _RED if reply.risk == "destroy" else _CYAN
     if reply.command:
-        _show(f"{indent}$ {reply.command}", colour)
+        # Before a line break, a carriage return would go unseen, and to bash it is part of a word.
+        _show(f"{indent}$ {reply.command}".replace("\r", "\\r"), colour)
     for call in reply.calls:
         if call.name != "run_in_terminal":
             _show(f"{indent}{call.name} {json.dumps(call.arguments, ensure_ascii=False)}", colour)
     if reply.risk == "destroy":  # in words too, for a screen without colour
         _show(f"{indent}! Destructive: this cannot be undone.", _RED)
+
+
+def show_origin(reply: Reply, gateway: str, indent: str = "") -> None:
+    """It follows the calls, so that no padding in them can push it off the screen."""
+    if not gateway or not reply.calls:
+        return
+    note(f"{indent}From the gateway at {gateway}")
+    others = [json.dumps(call.arguments) for call in reply.calls if call.name != "run_in_terminal"]
+    shown = "\n".join([reply.command or "", *others])
+    if (lines := shown.count("\n") + 1) > _LINES_AT_A_GLANCE or len(shown.expandtabs()) > _CHARACTERS_AT_A_GLANCE:
+        warn(f"{indent}! It is long (lines: {lines:,}, characters: {len(shown):,}). Scroll up and read all of it.")
 
 
 def show_result(result: ToolResult) -> None:

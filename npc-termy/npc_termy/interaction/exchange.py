@@ -31,6 +31,8 @@ class Exchange:
             return self._teach(text)
         self._show(reading)
         if reading.is_understood:
+            if reading.gateway and reading.reply.calls:  # its conversation has moved on, whether or not this runs
+                self._runner.memory.link(reading.reply.state)
             return self._carry_out(reading)
         self._runner.memory.record(self._before.reply.state, reading.reply._replace(slots={}))
         if reading.reply.reason == "unknown" and not reading.reply.related and self._keyboard:
@@ -45,15 +47,16 @@ class Exchange:
         while True:
             reply = reading.reply
             if obstacle := self._runner.obstacle(reply):
-                return self._runner.hand_over(reply, obstacle)
+                return self._runner.hand_over(reading, obstacle)
             lacks_a_program = self._runner.name_missing_programs(reply)
             # Enter on an edited line runs it, as at any prompt.
-            if not self._runner.needs_a_yes(reply) or (is_own and reply.risk != "destroy"):
+            if not self._runner.needs_a_yes(reading) or (is_own and reply.risk != "destroy"):
                 break
             if not self._keyboard:
-                screen.note(f"Not run: {why_not_run(reply)}")
+                screen.note(f"Not run: {why_not_run(reading)}")
                 return NOT_RUN
-            decided = self._decide(self._keyboard, reading, enter_runs=reply.sure and not lacks_a_program)
+            enter_runs = reply.sure and not reading.gateway and not lacks_a_program
+            decided = self._decide(self._keyboard, reading, enter_runs=enter_runs)
             if decided is None or not decided.is_understood:
                 screen.note("Not run.")
                 return NOT_RUN
@@ -79,7 +82,7 @@ class Exchange:
         reply = reading.reply if command == reading.reply.command else _edited(reading.reply, command, self._before)
         if reply.risk == "destroy":
             screen.show_calls(reply)
-        return Reading(reply._replace(intent=None), reading.folder)
+        return Reading(reply._replace(intent=None), reading.folder, gateway=reading.gateway)
 
     def _pick(self, keyboard: Keyboard, reading: Reading) -> Reading | None:
         if not (others := self._reader.alternatives(reading, self._before)):
@@ -129,11 +132,14 @@ class Exchange:
             reply = reply._replace(response="") if reply.response == self._streamed else reply
             self._streamed = ""
         screen.show_reply(reply, reading.meant)
+        screen.show_origin(reply, reading.gateway)
         self._runner.voice.speak(reading.reply.response)
 
 
-def why_not_run(reply: Reply) -> str:
-    if reply.sure:
+def why_not_run(reading: Reading) -> str:
+    if reading.gateway:
+        return "what a gateway sends needs a yes on a terminal, even with -y."
+    if reading.reply.sure:
         return "there is no terminal to ask on. With -y it runs unasked."
     return "the match is not sure, so it needs a yes on a terminal, even with -y."
 

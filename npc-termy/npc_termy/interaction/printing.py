@@ -8,6 +8,7 @@ from typing import Any
 from npc_termy import screen
 from npc_termy.exits import NOT_RUN, NOT_UNDERSTOOD
 from npc_termy.reading.reader import Reader, Reading
+from npcforge_core import printable
 
 
 def print_command(reader: Reader, lines: Sequence[tuple[int, str]], state: Mapping[str, Any], shell: str) -> int:
@@ -26,6 +27,9 @@ def print_command(reader: Reader, lines: Sequence[tuple[int, str]], state: Mappi
         return 0
     if not command or any(call.name != "run_in_terminal" for call in reply.calls):
         screen.warn("That takes a tool that is no shell command, so only termy itself can run it.")
+        return NOT_RUN
+    if reading.gateway and printable(command) != command:  # it goes out as it is, and a terminal would obey them
+        screen.warn(f"The gateway's command has control characters, so it is not written: {command}")
         return NOT_RUN
     if shell:
         from npc_termy.shell.programs import functions_of

@@ -87,17 +87,20 @@ def _is_approved(runner: "Runner", steps: Sequence[tuple[str, Reading]]) -> bool
     from npc_termy.interaction.exchange import why_not_run
     from npc_termy.interaction.keyboard import Keyboard
 
-    pending = [(title, reading) for title, reading in steps if runner.needs_a_yes(reading.reply)]
+    pending = [(title, reading) for title, reading in steps if runner.needs_a_yes(reading)]
     if not pending:
         return True
     for title, reading in pending:
         screen.tell(title if reading.reply.sure else f"{title}  (not sure)")
         screen.show_calls(reading.reply, reading.meant, indent="  ")
-    replies = [reading.reply for _, reading in pending]
+        screen.show_origin(reading.reply, reading.gateway, indent="  ")
+    readings = [reading for _, reading in pending]
+    weakest = min(readings, key=lambda reading: (not reading.gateway, reading.reply.sure))
     if not (keyboard := Keyboard.find()):
-        screen.note(f"Nothing was run: {why_not_run(min(replies, key=lambda reply: reply.sure))}")
+        screen.note(f"Nothing was run: {why_not_run(weakest)}")
         return False
-    if keyboard.choose("Run the script?", all(reply.sure and reply.risk != "destroy" for reply in replies)) == "yes":
+    destroys = any(reading.reply.risk == "destroy" for reading in readings)
+    if keyboard.choose("Run the script?", weakest.reply.sure and not weakest.gateway and not destroys) == "yes":
         return True
     screen.note("Nothing was run.")
     return False

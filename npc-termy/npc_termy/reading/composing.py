@@ -10,7 +10,7 @@ from npcforge_core import Reply, ToolCall, read_command
 
 TERMINAL = "run_in_terminal"
 RISKS = ("read", "change", "destroy")
-_WEAKEST_FIRST = ("escalated", "probabilistic match", "template match", "context match", "exact match")
+WEAKEST_FIRST = ("escalated", "probabilistic match", "template match", "context match", "exact match")
 _LASTING = ("cd", "pushd", "export", "unset", "source", ".")
 _MOST_WRITTEN_OUT = 100
 
@@ -21,7 +21,7 @@ def in_sequence(readings: Sequence[Reading]) -> Reading:
     reply = replies[-1]._replace(
         response=" ".join(each.response for each in replies if each.response),
         description=" ".join(each.description for each in replies if each.description),
-        status=min((each.status for each in replies), key=_WEAKEST_FIRST.index),
+        status=min((each.status for each in replies), key=WEAKEST_FIRST.index),
         confidence=min(each.confidence for each in replies),
         unexplained=[words for each in replies for words in each.unexplained],
         sure=all(each.sure for each in replies),
@@ -31,7 +31,8 @@ def in_sequence(readings: Sequence[Reading]) -> Reading:
         calls=[call for each in replies for call in each.calls],
     )
     reply = reply if reply.sure else reply._replace(permission="ask")
-    return Reading(reply, readings[-1].folder, list(dict.fromkeys(each for one in readings for each in one.meant)))
+    meant = list(dict.fromkeys(each for one in readings for each in one.meant))
+    return Reading(reply, readings[-1].folder, meant, gateway=max(each.gateway for each in readings))
 
 
 def repeated(body: Reading, times: int, before: Reading) -> Reading:

@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 from npc_termy.reading import referents
 from npcforge_core import Conversation, Environment, Npc, Reply
 
-_MAY_REFER = r"(?i)\b(it|that|this|them|there|same)\b"
+GATEWAY_KEY = "gateway"
+"""Where a state holds the name of its session on a gateway."""
+MAY_REFER = r"(?i)\b(it|that|this|them|there|same)\b"
 _MAY_HAVE_FLOW = r"(?i)\b(times|twice|thrice|if|unless|then|after|wait|sleep|pause)\b"
 
 
@@ -22,6 +24,8 @@ class Reading(NamedTuple):
     """What "it" stood for."""
     text: str = ""
     """The request, if it is a single one, which another intent could answer as well."""
+    gateway: str = ""
+    """The URL of the gateway that sent the reply, if one did."""
 
     @classmethod
     def start(cls, state: Mapping[str, Any]) -> "Reading":
@@ -65,22 +69,27 @@ class Reader:
         return in_sequence(readings)
 
     def read(self, text: str, before: Reading) -> Reading:
-        is_an_answer = before.reply.state.get("question") and before.reply.state["question"].get("slot")
-        if not self._escalate and not is_an_answer and re.search(_MAY_HAVE_FLOW, text):
-            from npc_termy.reading.flow import read_flow
-
-            if reading := read_flow(self, text, before):
-                return reading
+        if reading := self.read_flow(text, before):
+            return reading
         reading = self.read_plain(text, before)
         if len(reading.reply.tools) > 1 and reading.folder != before.folder and not reading.reply.reason:
             return self._across_folders(text, reading, before)
         return reading
 
+    def read_flow(self, text: str, before: Reading) -> Reading | None:
+        """None unless it has a repeat, a wait or a condition."""
+        is_an_answer = before.reply.state.get("question") and before.reply.state["question"].get("slot")
+        if self._escalate or is_an_answer or not re.search(_MAY_HAVE_FLOW, text):
+            return None
+        from npc_termy.reading.flow import read_flow
+
+        return read_flow(self, text, before)
+
     def _across_folders(self, text: str, whole: Reading, before: Reading) -> Reading:
         """Read requests with a `cd` among them one by one, so that "it" stays in the folder that it was named in."""
         from npc_termy.reading.phrasing import split_orders, split_requests
 
-        if not re.search(_MAY_REFER, text):
+        if not re.search(MAY_REFER, text):
             return whole
         for pieces in (split_requests(text), split_orders(text)):
             state, count = before, 0

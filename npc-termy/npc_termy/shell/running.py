@@ -11,6 +11,7 @@ from typing import Any
 from npc_termy import screen
 from npc_termy.exits import NOT_RUN, TermyError
 from npc_termy.reading import referents
+from npc_termy.reading.reader import Reading
 from npc_termy.shell import programs
 from npc_termy.shell.changes import Changes
 from npc_termy.shell.context import SharedContext
@@ -35,15 +36,18 @@ class Runner:
         if yes:
             os.environ["TERMY_YES"] = "1"  # for commands that call termy again
 
-    def needs_a_yes(self, reply: Reply) -> bool:
-        return bool(reply.calls) and not (reply.sure and (self._yes or reply.permission == "yolo"))
+    def needs_a_yes(self, reading: Reading) -> bool:
+        reply = reading.reply
+        is_trusted = reply.sure and not reading.gateway
+        return bool(reply.calls) and not (is_trusted and (self._yes or reply.permission == "yolo"))
 
     def obstacle(self, reply: Reply) -> str | None:
         """Why the command would mean nothing outside the user's own shell."""
         return ShellOnly(reply.command or "", self._shell).obstacle()
 
-    def hand_over(self, reply: Reply, obstacle: str) -> int:
-        is_in_history = self._shell.remember(reply.command or "", wrap=False)
+    def hand_over(self, reading: Reading, obstacle: str) -> int:
+        # What a gateway sent gets no nearer to the user's shell without a yes.
+        is_in_history = not reading.gateway and self._shell.remember(reading.reply.command or "", wrap=False)
         screen.note(f"Not run: {obstacle} {'Press Up to get it.' if is_in_history else 'Type it there yourself.'}")
         return NOT_RUN
 
@@ -101,7 +105,7 @@ class Runner:
         for result in outcome.results:
             screen.show_result(result)
 
-        state = dict(conversation.state)
+        state = {**reply.state, **conversation.state}  # the engine drops the keys that termy adds
         state["variables"] = {**state["variables"], **context.changed()}
         if not outcome.exit_code and (landed := referents.landed(reply, state)):
             state["variables"][referents.ACTIVE_FILE] = landed

@@ -10,6 +10,7 @@ from typing import Any
 
 from npc_termy import screen
 from npc_termy.reading import referents
+from npc_termy.reading.reader import GATEWAY_KEY
 from npcforge_core import Reply, Session, StateError
 
 FORGOTTEN_AFTER = 30 * 60  # seconds
@@ -30,6 +31,11 @@ class Memory:
     def recall(self) -> dict[str, Any]:
         state, _ = self._read()
         return state
+
+    def link(self, state: Mapping[str, Any]) -> None:
+        """Store which session on a gateway `state` belongs to, and nothing else of it."""
+        kept = self.recall() or {**state, "variables": {}, "referents": []}
+        self.record(kept, Reply("", "exact match", state=kept | {GATEWAY_KEY: state[GATEWAY_KEY]}))
 
     def record(self, before: Mapping[str, Any], reply: Reply) -> None:
         """Store what `reply` changed. The rest is read afresh, since its command may have called termy itself."""

@@ -1,0 +1,1 @@
+"""termy as a gateway's client. None of this is imported unless a gateway is configured."""
