@@ -16,7 +16,7 @@ from npcforge_cli.service.options import Options
 from npcforge_core import NpcForgeError
 from npcforge_gateway import Settings
 
-_FIRST_ANSWER_SECONDS = 30.0
+_PATIENCE_SECONDS = 60.0
 _REASON_LINES = 15
 
 
@@ -45,6 +45,7 @@ class _Direct:
             self._process.wait(10)
         except subprocess.TimeoutExpired:
             self._process.kill()
+            self._process.wait()
 
     def silence(self) -> str:
         return f"Its process ended with status {self._process.returncode}."
@@ -98,6 +99,7 @@ def start(options: Options) -> Instance:
     relay()
     if instance is None:
         launch.abandon()
+        instances.clear_stale()
         reason = "\n".join(problems[-_REASON_LINES:]) or launch.silence()
         raise NpcForgeError(f"The gateway did not start.\n{reason}\nThe log is {log.path()}")
     for line in problems:  # such as an NPC that cannot be loaded
@@ -139,11 +141,14 @@ def health(instance: Instance, seconds: float = 5.0) -> str:
 
 
 def _wait(is_alive: Callable[[], bool], relay: Callable[[], None]) -> Instance | None:
-    """Loading has no deadline, since a large NPC takes minutes."""
+    """Once it has its port there is no deadline, since a large NPC takes minutes to load."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
     while is_alive():
         relay()
         instance = instances.background()
-        if instance and (found := health(instance, _FIRST_ANSWER_SECONDS)) != "starting":
+        if not instance and time.monotonic() > deadline:
+            break
+        if instance and (found := health(instance, _PATIENCE_SECONDS)) != "starting":
             return instance if found == "ok" else None
         time.sleep(0.1)
     return None

@@ -51,8 +51,8 @@ def stop(port: int | None) -> None:
     if running:
         background.stop(running[0])
         show(f"Stopped the gateway at {running[0].url}")
-    elif port is None and unit.is_in_charge() and unit.state() in ("active", "activating"):
-        unit.control("stop", unit.NAME)  # it was between two tries
+    elif port is None and unit.is_started():
+        unit.control("stop", unit.NAME)
         show("Stopped the gateway.")
     else:
         show(not_running(port))
@@ -96,7 +96,10 @@ def _running(port: int | None = None) -> list[Instance]:
 
 
 def _start(wanted: Options, replacing: Instance | None = None) -> None:
-    background.rehearse(wanted.settings(), replacing)
+    settings = wanted.settings()
+    if not replacing and unit.is_started():
+        unit.control("stop", unit.NAME)
+    background.rehearse(settings, replacing)
     if replacing:
         background.stop(replacing)
     show(f"The gateway is running at {background.start(wanted).url}")

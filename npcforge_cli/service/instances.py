@@ -21,7 +21,7 @@ from npcforge_cli.service import files
 from npcforge_core import NpcForgeError
 
 _BACKGROUND = 0
-_STOP_SECONDS = 10.0
+_PATIENCE_SECONDS, _KILL_SECONDS = 10.0, 30.0
 # The C struct flock, whose order differs between Linux and the BSDs, macOS among them.
 _LAYOUT, _FIELDS = (
     ("hhqqi4x", ("type", "whence", "start", "length", "pid"))
@@ -113,10 +113,10 @@ def stop(instance: Instance) -> None:
     if instance.pid <= 0:
         raise NpcForgeError(f"The gateway on port {instance.port} is in another container or machine. Stop it there.")
     with _open_locks() as locks:
-        for number in (signal.SIGTERM, signal.SIGKILL):
+        for number, seconds in ((signal.SIGTERM, _PATIENCE_SECONDS), (signal.SIGKILL, _KILL_SECONDS)):
             if _holder(locks, instance.port) == instance.pid:
                 _send(instance.pid, number)
-            deadline = time.monotonic() + _STOP_SECONDS
+            deadline = time.monotonic() + seconds
             while _holder(locks, instance.port) == instance.pid and time.monotonic() < deadline:
                 time.sleep(0.02)
         if _holder(locks, instance.port) == instance.pid:

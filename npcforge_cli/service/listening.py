@@ -1,16 +1,18 @@
 """The server's socket. It is opened here and not by gunicorn, so that a failure is quick and explained."""
 
 import errno
+import os
 import socket
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from npcforge_cli.service import unit
 from npcforge_core import NpcForgeError
 
 _BACKLOG = 2048
 _TRIES = 10
-_AIRPLAY = " On macOS, AirPlay Receiver uses port 5000; it can be turned off in System Settings."
+_USUAL_PORT = 5000
 
 
 def bind(host: str, port: int) -> socket.socket:
@@ -41,6 +43,13 @@ def listen(listener: socket.socket) -> None:
         listener.listen(_BACKLOG)
 
 
+def _usual_holders() -> str:
+    hint = " On macOS, AirPlay Receiver uses this port until it is turned off in System Settings."
+    if os.path.lexists(unit.path()) and not unit.is_ours():
+        hint += f" If it is another installation of NPC-Forge: `systemctl --user stop {unit.NAME}`."
+    return hint
+
+
 @contextmanager
 def _explained(host: str, port: int) -> Iterator[None]:
     try:
@@ -50,7 +59,7 @@ def _explained(host: str, port: int) -> Iterator[None]:
     except OSError as error:
         reasons: dict[int | None, str] = {
             errno.EADDRINUSE: f"Port {port} on {host} is in use by another program. Stop that, or choose another "
-            f"port with --port.{_AIRPLAY if port == 5000 else ''}",
+            f"port with --port.{_usual_holders() if port == _USUAL_PORT else ''}",
             errno.EACCES: f"You may not use port {port}. Choose one from 1024 up with --port.",
             errno.EADDRNOTAVAIL: f"{host} is not an address of this machine. Choose another with --host.",
         }

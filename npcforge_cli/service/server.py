@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 import signal
 import sys
 from collections.abc import Callable
@@ -16,11 +15,11 @@ from npcforge_gateway import Settings, create_app
 
 def run(settings: Settings, *, is_background: bool, announce: Callable[[str], None]) -> None:
     """Serve until a signal comes, and exit."""
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # until gunicorn takes the signals over
     with listening.bind(settings.host, settings.port) as listener:
         host, port = listener.getsockname()[:2]
         claim = instances.Claim(port, is_background=is_background)
         try:
+            signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # until gunicorn takes the signals over
             started = datetime.now().astimezone().isoformat(timespec="seconds")
             record = {"host": host, "started": started, "release": __version__, "settings": describe(settings)}
             claim.publish(record | {"ready": False})
@@ -48,6 +47,9 @@ def run(settings: Settings, *, is_background: bool, announce: Callable[[str], No
 
 def describe(settings: Settings) -> dict[str, Any]:
     """The settings as anyone may see them: whether there is a key, and the store without its password or options."""
-    store = re.sub(r"(?<=://).*@", "", settings.sessions, flags=re.DOTALL).partition("?")[0]
+    scheme, slashes, rest = settings.sessions.partition("://")
+    secret, _, place = rest.rpartition("@")
+    # With a "?" before the "@", either side of it may be the password.
+    store = scheme.partition("?")[0] + slashes + ("" if "?" in secret else place.partition("?")[0])
     shown = {name: list(value) if isinstance(value, tuple) else value for name, value in settings._asdict().items()}
     return shown | {"api_key": bool(settings.api_key), "sessions": store}

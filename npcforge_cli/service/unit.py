@@ -49,7 +49,7 @@ def locations() -> dict[str, str]:
 
 def text() -> str:
     command = [_quote(word).replace("$", "$$") for word in COMMAND]
-    if re.search(r"""["'\\$]""", sys.executable):  # systemd takes these in an argument, but not in a program's path
+    if re.search(r"""["'\\$]""", COMMAND[0]):  # systemd takes these in an argument, but not in a program's path
         command.insert(0, "/usr/bin/env")
     variables = "".join(f"Environment={_quote(f'{name}={value}')}\n" for name, value in locations().items())
     return _TEXT.format(mark=_mark(), command=" ".join(command), variables=variables)
@@ -85,6 +85,11 @@ def is_usable() -> bool:
 
 def is_in_charge() -> bool:
     return is_ours() and is_usable()
+
+
+def is_started() -> bool:
+    """It may be between two tries, or still be running the command of a unit that was replaced."""
+    return is_in_charge() and state() in ("active", "activating")
 
 
 def state() -> str:
