@@ -8,6 +8,7 @@ from urllib.parse import quote
 from zlib import crc32
 
 from flask import Blueprint, Response, render_template, request
+from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import NotFound
 
 from npcforge_core import Npc, __version__, printable
@@ -88,6 +89,14 @@ def favicon() -> Response:
 @blueprint.after_request
 def _confine(response: Response) -> Response:
     response.headers.update({"Content-Security-Policy": _POLICY, "Referrer-Policy": "same-origin"})
+    return response
+
+
+@blueprint.after_app_request
+def _ask_for_the_password(response: Response) -> Response:
+    """A browser sends the page's password to other paths, such as its scripts', only when they ask for it too."""
+    if response.status_code == 401 and request.referrer and request.blueprint in (blueprint.name, "native"):
+        response.www_authenticate = WWWAuthenticate("basic", dict(response.www_authenticate.parameters))
     return response
 
 

@@ -1,6 +1,6 @@
 // Light or dark. This is a plain script and not a module, so that it runs before the first paint.
 {
-  const KEY = "npcforge.theme";
+  const KEY = "npcforge.theme.v1";
   const prefersDark = matchMedia("(prefers-color-scheme: dark)");
   const systemTheme = () => (prefersDark.matches ? "dark" : "light");
 

@@ -71,7 +71,7 @@ def visit(browser):
     visitors = []
 
     def open_page(url, script="", **options):
-        context = browser.new_context(**options)
+        context = browser.new_context(reduced_motion="reduce", **options)
         context.set_default_timeout(_PATIENCE)
         if script:
             context.add_init_script(script)

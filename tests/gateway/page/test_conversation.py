@@ -89,7 +89,12 @@ def test_starters_questions_and_suggestions(ferry):
 def test_choosing_in_a_near_tie_keeps_the_values_of_the_request(meet):
     visitor = meet(
         *(
-            {"description": f"Open a {kind}.", "patterns": ["open {word}"], "output": f"{kind} <||word||>"}
+            {
+                "description": f"Open a {kind}.",
+                "patterns": [f"open {{{kind}}}"],
+                "slots": {kind: {"type": "word"}},
+                "output": f"{kind} <||{kind}||>",
+            }
             for kind in ("document", "folder")
         )
     )

@@ -78,7 +78,9 @@ def test_what_the_server_ran_and_what_a_fallback_proposes(meet):
 
 
 def test_hostile_text_stays_text_in_every_field(meet):
-    visitor = meet({"input": ["hello"], "output": "Hi."}, name=HOSTILE, lang=HOSTILE, gateway={"starters": [HOSTILE]})
+    visitor = meet(
+        {"input": ["hello"], "output": "Hi."}, npc_name=HOSTILE, lang=HOSTILE, gateway={"starters": [HOSTILE]}
+    )
     page, markup = visitor.page, "main img, body script, [onerror]"
     texts = ["response", "thinking", "status", "intent", "emoji"]
     reply = dict.fromkeys(texts, HOSTILE) | {

@@ -22,7 +22,7 @@ def client(monkeypatch):
 
 
 def test_the_index_lists_the_npcs_that_load_and_names_those_that_do_not(client, install):
-    install("ada", HELLO, name="Ada Lovelace")
+    install("ada", HELLO, npc_name="Ada Lovelace")
     install("cracked", files={"config.json": "{"})
     page = client.get("/").text
     assert re.findall(r'class="npc" href="(.*?)"', page) == ["./ada/chat/"]
@@ -80,7 +80,7 @@ def test_nothing_of_the_dataset_is_given_away(client, install):
 
 @pytest.mark.parametrize("name", ["", " ", "half a pair \ud83d"])
 def test_an_odd_name_breaks_no_page(client, install, name):
-    install("odd", HELLO, name=name, gateway={"starters": [name]})
+    install("odd", HELLO, npc_name=name, gateway={"starters": [name]})
     assert [client.get(path).status_code for path in ("/", "/odd/chat/")] == [200, 200]
 
 

@@ -59,7 +59,7 @@ def test_nothing_overflows_a_phone(meet, runs):
     tools = [*runs(f"rm {word}"), {"name": word, "arguments": {word: word[:70]}}]
     output = f"{word} `{word}`\n- https://a.test/{word}\n```\n{word}\n```"
     intent = {"id": word, "input": [f"go {word}"], "output": output, "thinking": word, "tools": tools}
-    visitor = meet(intent, name=word, tts=True, gateway={"starters": [f"go {word}"]}, browsing=PHONE)
+    visitor = meet(intent, npc_name=word, tts=True, gateway={"starters": [f"go {word}"]}, browsing=PHONE)
     page = visitor.page
 
     def check():
@@ -114,7 +114,7 @@ def test_the_api_key_is_the_password(install, live_server, visit, is_in_address)
 
 
 def test_behind_a_proxy_with_a_path_prefix_on_plain_http(install, visit, runs):
-    install("bot", {"input": ["where"], "tools": runs("pwd")}, name="name <img src=x>")
+    install("bot", {"input": ["where"], "tools": runs("pwd")}, npc_name="name <img src=x>")
     app = create_app(Settings(allowed_hosts=["gateway.test"]))
     # As a proxy does, it strips the prefix and does not tell the gateway.
     proxy = DispatcherMiddleware(NotFound(), {"/a/b": lambda environ, start: app(environ | {"SCRIPT_NAME": ""}, start)})
