@@ -19,6 +19,10 @@ class Budget:
     def __init__(self) -> None:
         self._left = MATCHING_STEPS
 
+    @property
+    def spent(self) -> int:
+        return MATCHING_STEPS - self._left
+
     def spend(self, steps: int = 1) -> None:
         self._left -= steps
         if self._left < 0:

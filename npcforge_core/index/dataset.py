@@ -14,11 +14,12 @@ from npcforge_core.ndf.model import Config, Definitions, Intent
 from npcforge_core.ndf.typed_slots import SlotTypes
 from npcforge_core.text.language import Language
 from npcforge_core.text.slot_types import SlotType
+from npcforge_core.text.utterance import Utterance
 
 if TYPE_CHECKING:
     from npcforge_core.index.vectors import Vectors
 
-_KEPT = 2048
+_KEPT, _SLOTS_KEPT = 2048, 16384
 
 
 def exact_key(parent: str, key: str) -> str:
@@ -51,15 +52,18 @@ class Dataset(Mapping[str, Intent]):
         """The fillers and sentiment words that some example has."""
         self.openers = Names(store, "openers")
         """The stems with which some example begins, which are mostly verbs."""
-        self.speakers = Lookup(store, "speakers")
+        speakers = Lookup(store, "speakers")
+        self.speakers = lru_cache(_KEPT)(lambda word: frozenset(speakers[word]))
         """For each word, the intents with patterns that have it."""
         self._condition_of = store["conditions"]
         self._exact = Lookup(store, "exact")
         records, wordings = Strings(store, "intents"), Strings(store, "wordings")
         self.at = lru_cache(_KEPT)(lambda number: Intent.from_json(json.loads(records[number])))
         self._wording = lru_cache(_KEPT)(lambda number: Wording.from_json(json.loads(wordings[number])))
+        self.utterance = lru_cache(_KEPT)(lambda text: Utterance(text, self.language))
+        """One of the author's own sentences, read. Turns share it, so none may spend its budget."""
         self.number = lru_cache(_KEPT)(self._number)
-        self.slot_type = lru_cache(_KEPT)(self._slot_type)
+        self.slot_type = lru_cache(_SLOTS_KEPT)(self._slot_type)
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -1,58 +1,81 @@
 """Finding the few patterns that a message could match, without reading the others.
 
 A pattern needs one word from each of some groups: `(copy|duplicate) [the] file {path}` needs {copy, duplicate} and
-{file}. It is filed under its rarest group and tried only when the message has them all.
+{file}. It is tried only when the message has them all.
 """
 
 from array import array
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property, lru_cache
 
 from npcforge_core.index.store import Store
-from npcforge_core.index.tables import Arrays, Lookup, Names, Rows, Strings
+from npcforge_core.index.tables import Arrays, Lookup, Strings
 from npcforge_core.ndf.model import Intent
 from npcforge_core.text.patterns import AnyOrder, Choice, Node, Rule, Series, Words, parse_pattern
 
 _Group = frozenset[str]
-_ALWAYS = 0  # the group of the patterns that need no word
+
+
+class _Needs:
+    """Tests the needs of all patterns with one addition.
+
+    In one long integer, each pattern has a bit for each of its groups and then a flag. A message's words set the bits
+    of their groups. Adding one at a pattern's first bit then carries into its flag only if all of its bits are set.
+    """
+
+    def __init__(self, store: Store, name: str) -> None:
+        self._flag_places, places = store[f"{name}.flags"], Lookup(store, f"{name}.groups")
+        self._bits_of = lru_cache(4096)(lambda word: _bits(places[word]))
+
+    @cached_property
+    def _flags(self) -> int:
+        return _bits(self._flag_places)
+
+    def met_by(self, words: Iterable[str]) -> list[int]:
+        """The numbers of the patterns, in ascending order."""
+        present, numbers = 0, []
+        for word in words:
+            present |= self._bits_of(word)
+        raised = (present + (self._flags << 1 | 1)) & self._flags
+        while raised:
+            raised ^= 1 << (place := raised.bit_length() - 1)
+            numbers.append(bisect_left(self._flag_places, place))
+        return numbers[::-1]
+
+    @staticmethod
+    def pack(name: str, sources: Iterable[str], rules: Mapping[str, str]) -> Arrays:
+        places: dict[str, list[int]] = {}
+        flags, place = array("I"), 0
+        for source in sources:
+            for group in _needs(parse_pattern(source), rules):
+                for word in group:
+                    places.setdefault(word, []).append(place)
+                place += 1
+            flags.append(place)
+            place += 1
+        return {f"{name}.flags": flags, **Lookup.pack(f"{name}.groups", dict(sorted(places.items())))}
 
 
 class PatternTable:
     def __init__(self, store: Store) -> None:
-        self._sources = Strings(store, "patterns")
-        self._owners = store["patterns.owners"]
-        self._needs = Rows(store, "patterns.needs")
-        self._filed = Rows(store, "patterns.filed")
-        self._groups = Lookup(store, "patterns.groups")
+        self._needs, self._owners = _Needs(store, "patterns"), store["patterns.owners"]
+        self.source = lru_cache(8192)(Strings(store, "patterns").__getitem__)
 
     def __len__(self) -> int:
-        return len(self._sources)
+        return len(self._owners)
 
-    def possible(self, keys: Iterable[str]) -> Iterator[tuple[int, str]]:
-        """Yield the intent's number and the source of each pattern whose needs `keys` meet."""
-        present = {_ALWAYS}.union(*(self._groups[key] for key in keys))
-        for number in sorted([number for group in present for number in self._filed[group]]):
-            if present.issuperset(self._needs[number]):
-                yield self._owners[number], self._sources[number]
+    def possible(self, words: Iterable[str]) -> list[tuple[int, int]]:
+        """The intent's number and the pattern's, for each pattern whose needs `words` meet."""
+        return [(self._owners[number], number) for number in self._needs.met_by(words)]
 
     @staticmethod
     def pack(intents: Sequence[Intent], rules: Mapping[str, str]) -> Arrays:
-        patterns = [(owner, source) for owner, intent in enumerate(intents) for source in intent.patterns]
-        numbers, needs, groups = _number_groups((source for _, source in patterns), rules)
-        demand = Counter(number for own in needs for number in own)
-        word_demand = {word: sum(demand[number] for number in own) for word, own in groups.items()}
-        commonness = [sum(word_demand[word] for word in group) for group in numbers]
-        filed: list[list[int]] = [[] for _ in numbers]
-        for pattern, own in enumerate(needs):
-            filed[min(own, key=commonness.__getitem__, default=_ALWAYS)].append(pattern)
-
+        sources = [source for intent in intents for source in intent.patterns]
         return {
-            **Strings.pack("patterns", (source for _, source in patterns)),
-            "patterns.owners": array("I", (owner for owner, _ in patterns)),
-            **Rows.pack("patterns.needs", needs),
-            **Rows.pack("patterns.filed", filed),
-            **Lookup.pack("patterns.groups", groups),
+            **Strings.pack("patterns", sources),
+            **_Needs.pack("patterns", sources, rules),
+            "patterns.owners": array("I", (owner for owner, intent in enumerate(intents) for _ in intent.patterns)),
         }
 
 
@@ -60,42 +83,23 @@ class PhraseTable:
     """The same for slots' own phrases, which many intents share."""
 
     def __init__(self, store: Store) -> None:
-        self._sources = Names(store, "phrases")
-        self._needs = Rows(store, "phrases.needs")
-        self._groups = Lookup(store, "phrases.groups")
-        self._needs_of = lru_cache(4096)(lambda source: tuple(self._needs[self._sources.find(source) or 0]))
+        self._needs, self._source = _Needs(store, "phrases"), lru_cache(4096)(Strings(store, "phrases").__getitem__)
 
-    def possible(self, intent: Intent, keys: Iterable[str]) -> list[tuple[str, str]]:
-        """The slot and the source of each of the intent's phrases whose needs `keys` meet."""
-        own = [(name, source) for name, slot in intent.slots.items() for source in slot.phrases]
-        present = set().union(*(self._groups[key] for key in keys)) if own else set()
-        return [(name, source) for name, source in own if present.issuperset(self._needs_of(source))]
+    def possible(self, words: Iterable[str]) -> set[str]:
+        return set(map(self._source, self._needs.met_by(words)))
 
     @staticmethod
     def pack(intents: Sequence[Intent], rules: Mapping[str, str]) -> Arrays:
         sources = sorted({source for intent in intents for slot in intent.slots.values() for source in slot.phrases})
-        _, needs, groups = _number_groups(sources, rules)
-        return {
-            **Names.pack("phrases", sources),
-            **Rows.pack("phrases.needs", needs),
-            **Lookup.pack("phrases.groups", groups),
-        }
+        return Strings.pack("phrases", sources) | _Needs.pack("phrases", sources, rules)
 
 
-def _number_groups(
-    sources: Iterable[str], rules: Mapping[str, str]
-) -> tuple[dict[_Group, int], list[list[int]], dict[str, list[int]]]:
-    """Return the number of each group, the groups that each source needs, and those that each word is in."""
-    numbers: dict[_Group, int] = {frozenset(): _ALWAYS}
-    needs = [
-        [numbers.setdefault(group, len(numbers)) for group in _needs(parse_pattern(source), rules)]
-        for source in sources
-    ]
-    groups: dict[str, list[int]] = {}
-    for group, number in numbers.items():
-        for word in sorted(group):
-            groups.setdefault(word, []).append(number)
-    return numbers, needs, groups
+def _bits(places: Sequence[int]) -> int:
+    """The integer with the bits at these ascending places set."""
+    octets = bytearray(places[-1] // 8 + 1 if places else 0)
+    for place in places:
+        octets[place >> 3] |= 1 << (place & 7)
+    return int.from_bytes(octets, "little")
 
 
 def _needs(node: Node, rules: Mapping[str, str]) -> list[_Group]:

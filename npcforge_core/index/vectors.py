@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -34,12 +35,13 @@ class Vectors:
         usual_size = len(self.class_of) / max(len(self.conditions), 1)
         self.neighbours = min(max(round(_FEWEST_NEIGHBOURS * usual_size), _FEWEST_NEIGHBOURS), _MOST_NEIGHBOURS)
         """How many examples to compare a request with: enough to cover several intents."""
-        self._class_starts, self._starts = store["classes.starts"], store["examples.starts"]
+        self._class_starts, self._starts = store["classes.starts"], view("examples.starts")
         self._features, self._values = view("examples.features"), view("examples.values")
         self._posting_starts, self._postings = view("postings.starts"), view("postings.examples")
         self._posting_values = view("postings.values")
         self._cells, self._cell_values = view("profiles.cells"), view("profiles.values")
         self._scratch = threading.local()
+        self.barred = lru_cache(16)(self._barred)
 
     def find(self, keys: Integers) -> tuple[Integers, NDArray[np.bool_]]:
         """The number of each feature, and whether the NPC has it at all."""
@@ -63,19 +65,32 @@ class Vectors:
         order = lengths.argsort(kind="stable")
         totals = lengths.take(order).cumsum()
         count = 1 + int(totals.searchsorted(_POSTINGS_PER_NEIGHBOUR * self.neighbours))
-        order, totals = order[:count], totals[:count]
-        lengths = lengths.take(order)
-        at = (starts.take(order) + lengths - totals).repeat(lengths)
-        at += np.arange(len(at))
-        products = weights.take(order).repeat(lengths) * self._posting_values.take(at)
-        overlap: Any = np.bincount(self._postings.take(at), products, len(self.class_of))
+        starts, lengths = starts.take(order := order[:count]), lengths.take(order)
+        spans = list(map(slice, starts.tolist(), (starts + lengths).tolist()))
+        examples = np.concatenate([self._postings[span] for span in spans], dtype=np.intp)
+        products = np.concatenate([self._posting_values[span] for span in spans], dtype=weights.dtype)
+        products *= weights.take(order).repeat(lengths)
+        overlap: Any = np.bincount(examples, products, len(self.class_of))
         return overlap  # type: ignore[no-any-return]
 
-    def compare(self, examples: Sequence[int], features: Integers) -> tuple[Floats, Floats]:
+    def nearest_in(self, number: int, features: Integers, weights: Floats) -> float:
+        """The greatest dot product of one of a class's examples with the weighted features, which must be sorted."""
+        examples = self.examples_of(number)
+        if not (len(examples) and len(features)):
+            return 0.0
+        starts = self._starts[examples.start : examples.stop + 1]
+        span = slice(starts[0], starts[-1])
+        at, is_shared = _find(features, self._features[span])
+        products = weights.take(at, mode="clip") * is_shared * self._values[span]
+        return float(np.add.reduceat(products, starts[:-1] - span.start).max())
+
+    def compare(self, examples: Integers, features: Integers) -> tuple[Floats, Floats]:
         """The examples' values for `features`, and their cosines with each other, but for the diagonal."""
-        spans = [slice(self._starts[example], self._starts[example + 1]) for example in examples]
-        used = np.concatenate([features, *[self._features[span] for span in spans]])
-        values = np.concatenate([self._values[span] for span in spans])
+        starts = self._starts.take(examples)
+        lengths = self._starts[1:].take(examples) - starts
+        rows = np.arange(len(examples)).repeat(lengths)
+        at = np.arange(len(rows)) + (starts + lengths - lengths.cumsum()).take(rows)
+        used = np.concatenate([features, self._features.take(at)])
 
         # A table by feature numbers the columns without sorting: each occurrence writes its place, and one stays.
         if (table := getattr(self._scratch, "table", None)) is None:
@@ -83,16 +98,15 @@ class Vectors:
         table[used] = places = np.arange(len(used))
         columns = table.take(used)
         width = len(used)
-        if len(spans) > _FEWEST_NEIGHBOURS:
+        if len(examples) > _FEWEST_NEIGHBOURS:
             # Only a feature that occurs twice needs a column of its own. The rest can share one that is then cleared.
             is_repeated = np.zeros(width, np.intp)
-            is_repeated[columns[columns != places]] = 1
+            is_repeated[columns.compress(columns != places)] = 1
             numbers = is_repeated.cumsum()
             columns, width = (numbers * is_repeated).take(columns), numbers[-1] + 1
 
-        block = np.zeros((len(spans), width))
-        rows = np.arange(len(spans)).repeat([span.stop - span.start for span in spans])
-        block[rows, columns[len(features) :]] = values
+        block = np.zeros((len(examples), width))
+        block.put(rows * width + columns[len(features) :], self._values.take(at))
         block[:, 0] = 0  # no example has the feature whose place is 0, or it would have been overwritten
         return block.take(columns[: len(features)], axis=1), _cosines(block)
 
@@ -102,14 +116,19 @@ class Vectors:
         values: Floats = self._cell_values.take(cells, mode="clip") * present
         return values
 
+    def _barred(self, conditions_met: tuple[bool, ...]) -> Integers:
+        """The examples of the classes whose condition is not met."""
+        return np.flatnonzero(~np.array(conditions_met).take(self.conditions.take(self.class_of)))
+
 
 def _cosines(block: Floats) -> Floats:
     """In strips, since BLAS gives a larger product to threads, which take milliseconds to wake on a busy machine."""
     width = max(_LARGEST_PRODUCT // len(block) ** 2, 1)
-    if block.shape[1] <= width:
-        return block @ block.T
-    strips = (block[:, start : start + width] for start in range(0, block.shape[1], width))
-    return np.sum([strip @ strip.T for strip in strips], axis=0)  # type: ignore[no-any-return]
+    cosines = block[:, :width] @ block[:, :width].T
+    for start in range(width, block.shape[1], width):
+        strip = block[:, start : start + width]
+        cosines += strip @ strip.T
+    return cosines
 
 
 def _find(table: Integers, keys: Integers) -> tuple[Integers, NDArray[np.bool_]]:

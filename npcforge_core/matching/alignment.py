@@ -7,9 +7,11 @@ A slot's own phrases ("over {size}") pass over nothing but noise, and may come b
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from npcforge_core.matching.request import Request
+from npcforge_core.matching.sieve import Sieve
 from npcforge_core.matching.values import Filling, may_be_text, opens_with_quote, text_limit, typed_fillings
 from npcforge_core.ndf.model import Intent
 from npcforge_core.text.language import Role
@@ -57,32 +59,29 @@ FLAG = "yes"
 
 
 class Aligner:
-    def __init__(self, request: Request, corrections: Mapping[int, Sequence[str]]) -> None:
+    def __init__(self, request: Request, corrections: Mapping[int, Sequence[str]] = {}) -> None:
         """`corrections` gives the words that the token at a position may be a typo of."""
         self._request = request
         self._budget = request.utterance.budget
         self.weights = [
             0 if roles & SKIPPABLE else 1 if roles & GRAMMAR else CONTENT for roles in request.utterance.roles
         ]
-        self._literals: dict[str, list[_Move]] = {}
+        self.words: dict[str, list[int]] = {}
+        """The positions of the tokens that can be read as each word."""
         self._values: dict[tuple[str, Gap], list[_Move]] = {}
         self._phrases: dict[str, list[_Move]] = {}
         self._options: Sequence[_Move] = ()
         self._is_tight = False
         for position, token in enumerate(request.tokens):
-            weight, typos = self.weights[position], corrections.get(position, ())
-            possessor = request.utterance.language.possessor(token.text) if weight == CONTENT else ""
-            for word in () if token.quoted else dict.fromkeys([token.key, fold(possessor) or token.key, *typos]):
-                gain = Gain(weight, weight, exactness=-(word != token.key), words=1)
-                self._literals.setdefault(word, []).append(
-                    (position, position + 1, Reading(gain, (Literal(position, word),)))
-                )
-
-    @property
-    def words(self) -> Iterable[str]:
-        return self._literals
+            possessor = request.utterance.language.possessor(token.text) if self.weights[position] == CONTENT else ""
+            forms = token.key, fold(possessor) or token.key, *corrections.get(position, ())
+            for word in () if token.quoted else dict.fromkeys(forms):
+                self.words.setdefault(word, []).append(position)
+        self._sieve = Sieve(request, self.words)
 
     def best_reading(self, intent: Intent, source: str) -> Reading | None:
+        if not self._sieve.passes(intent, source):
+            return None
         self._options = self._phrase_moves(intent)
         frontier = self._advance(parse_pattern(source), self._with_options({0: _NOTHING}), intent)
         return max(
@@ -93,13 +92,19 @@ class Aligner:
         """Each place where one of the intent's slots is given by its own phrases. The last step is its filling."""
         return [reading for _, _, reading in self._phrase_moves(intent)]
 
+    @cached_property
+    def _possible_phrases(self) -> set[str]:
+        return self._request.dataset.phrases.possible(self.words)
+
     def _phrase_moves(self, intent: Intent) -> list[_Move]:
         if intent.id not in self._phrases:
             self._options, self._is_tight = (), True
             anywhere = dict.fromkeys(range(len(self.weights)), _NOTHING)
             readings = [
                 (name, reading)
-                for name, source in self._request.dataset.phrases.possible(intent, self.words)
+                for name, slot in intent.slots.items()
+                for source in slot.phrases
+                if source in self._possible_phrases and self._sieve.passes(intent, source)
                 for reading in self._advance(parse_pattern(source), anywhere, intent).values()
                 if reading.steps
             ]
@@ -120,28 +125,37 @@ class Aligner:
 
     def _advance(self, node: Node, frontier: _Frontier, intent: Intent) -> _Frontier:
         self._budget.spend()
-        match node:
-            case Words(keys):
-                return self._take(frontier, [move for key in keys for move in self._literals.get(key, ())])
-            case Series(parts):
-                for part in parts:
-                    frontier = frontier and self._advance(part, frontier, intent)
-                return frontier
-            case Maybe(part):
-                return self._merge([frontier, self._advance(part, frontier, intent)])
-            case Choice(parts):
-                return self._merge([self._advance(part, frontier, intent) for part in parts])
-            case Rule(name):
-                return self._advance(parse_pattern(self._request.dataset.definitions.rules[name]), frontier, intent)
-            case AnyOrder(parts):
-                return self._in_any_order(parts, frontier, intent)
-            case Gap():
-                if self._options and intent.slots[node.slot].phrases:
-                    frontier = {at: reading for at, reading in frontier.items() if node.slot not in _slots(reading)}
-                typed = self._take(frontier, self._typed_moves(node, intent))
-                is_free = not node.strict and self._request.dataset.slot_type(intent.id, node.slot, node.type).free
-                texts = self._free_text(node, frontier, intent)
-                return self._with_options(self._merge([typed, *texts])) if is_free else typed
+        if type(node) is Words:  # `match` takes several times as long to tell the kinds apart
+            if self.words.keys().isdisjoint(node.keys):
+                return {}
+            return self._take(frontier, [self._literal(at, key) for key in node.keys for at in self.words.get(key, ())])
+        if type(node) is Series:
+            for part in node.parts:
+                frontier = frontier and self._advance(part, frontier, intent)
+            return frontier
+        if type(node) is Maybe:
+            return self._merge([frontier, self._advance(node.part, frontier, intent)])
+        if type(node) is Rule:
+            return self._advance(parse_pattern(self._request.dataset.definitions.rules[node.name]), frontier, intent)
+        if type(node) is Choice:
+            return self._merge([self._advance(part, frontier, intent) for part in node.parts])
+        if type(node) is Gap:
+            return self._fill(node, frontier, intent)
+        assert type(node) is AnyOrder
+        return self._in_any_order(node.parts, frontier, intent)
+
+    def _literal(self, position: int, word: str) -> _Move:
+        weight, is_a_typo = self.weights[position], word != self._request.tokens[position].key
+        gain = Gain(weight, weight, exactness=-is_a_typo, words=1)
+        return position, position + 1, Reading(gain, (Literal(position, word),))
+
+    def _fill(self, gap: Gap, frontier: _Frontier, intent: Intent) -> _Frontier:
+        if self._options and intent.slots[gap.slot].phrases:
+            frontier = {at: reading for at, reading in frontier.items() if gap.slot not in _slots(reading)}
+        typed = self._take(frontier, self._typed_moves(gap, intent))
+        if gap.strict or not self._request.dataset.slot_type(intent.id, gap.slot, gap.type).free:
+            return typed
+        return self._with_options(self._merge([typed, *self._free_text(gap, frontier, intent)]))
 
     def _in_any_order(self, parts: Sequence[Node], frontier: _Frontier, intent: Intent) -> _Frontier:
         needed = sum(1 << number for number, part in enumerate(parts) if not isinstance(part, Maybe))
@@ -212,12 +226,19 @@ class Aligner:
 
     def _merge(self, frontiers: Iterable[_Frontier]) -> _Frontier:
         merged: _Frontier = {}
-        for frontier in frontiers:
+        for frontier in filter(None, frontiers):
+            if not merged:
+                merged = frontier.copy()
+                continue
             self._budget.spend(len(frontier) // 4)
             for position, reading in frontier.items():
                 if position not in merged or reading.gain > merged[position].gain:
                     merged[position] = reading
         return merged
+
+
+def with_typos(request: Request) -> Aligner:
+    return Aligner(request, request.corrections) if request.corrections else request.shared(Aligner)
 
 
 def _extended(reading: Reading, more: Reading) -> Reading:

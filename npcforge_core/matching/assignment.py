@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from npcforge_core.index.wording import Cues, cue_of
-from npcforge_core.matching.alignment import Aligner, Reading
+from npcforge_core.matching.alignment import Reading, with_typos
 from npcforge_core.matching.request import Request
 from npcforge_core.matching.values import (
     Filling,
@@ -102,7 +102,7 @@ class _Scorer:
         pairs = zip(request.tokens, self._stems, strict=True)
         self._cues = [cue_of(token.key, stem, request.utterance.language) for token, stem in pairs]
         has_phrases = any(slot.phrases for slot in intent.slots.values())
-        readings = Aligner(request, request.corrections).phrases(intent) if has_phrases else []
+        readings = request.shared(with_typos).phrases(intent) if has_phrases else []
         self._phrased = [_phrased(reading) for reading in readings]
 
     def options(self, slot: str) -> Iterator[_Option]:

@@ -1,9 +1,9 @@
 """What a matcher is given, and what it gives back."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from npcforge_core.index.dataset import Dataset
 from npcforge_core.index.wording import REPORTS, mood_mark
@@ -19,6 +19,7 @@ TIE_RATIO = 0.96
 """A candidate that has this share of the best one's confidence is tied with it."""
 _YIELDING = 0.85
 _STEPS_PER_TOKEN = 6
+_Shared = TypeVar("_Shared")
 
 
 class Referent(NamedTuple):
@@ -68,16 +69,24 @@ class Request:
         self.dataset = dataset
         self.situation = situation
         self._values: dict[SlotType, list[tuple[int, Found]]] = {}
+        self._shared: dict[object, Any] = {}
         self.wanted = wanted
         """How many candidates `rank` or `explain` would like; zero in a turn, which needs only the best."""
 
     def values_of(self, kind: SlotType) -> Sequence[tuple[int, Found]]:
         """Each value of a type, with the token where it starts. Many slots share a type, so it is found once."""
-        if kind not in self._values:
-            self.utterance.budget.spend(_STEPS_PER_TOKEN * len(self.tokens))
-            starts = range(len(self.tokens))
-            self._values[kind] = [(start, found) for start in starts for found in kind.find(self.utterance, start)]
-        return self._values[kind]
+        if (values := self._values.get(kind)) is None:
+            utterance, find = self.utterance, kind.find
+            utterance.budget.spend(_STEPS_PER_TOKEN * len(starts := range(len(utterance.tokens))))
+            values = self._values[kind] = [(start, found) for start in starts for found in find(utterance, start)]
+        return values
+
+    def shared(self, make: Callable[["Request"], _Shared]) -> _Shared:
+        """`make(self)`, made once for all the matchers, so that they find each other's work done."""
+        if make not in self._shared:
+            self._shared[make] = make(self)
+        made: _Shared = self._shared[make]
+        return made
 
     @cached_property
     def corrections(self) -> Mapping[int, Sequence[str]]:

@@ -12,6 +12,7 @@ from npcforge_core.index.wording import ALWAYS_NEGATES, ENQUIRES, placeholder
 from npcforge_core.matching.assignment import Assignment, assign
 from npcforge_core.matching.coverage import covered
 from npcforge_core.matching.objections import is_mere_talk, objections
+from npcforge_core.matching.query import Query, make_query
 from npcforge_core.matching.request import TIE_RATIO, Candidate, Request
 from npcforge_core.matching.scoring import Ranking, Scored, rank
 from npcforge_core.matching.values import Filling, type_nouns
@@ -26,6 +27,7 @@ _ALWAYS_RESCORED, _RESCORED = 2, 8
 _WORTH_RESCORING = 0.5  # of the best score
 _WORTH_EXAMINING = 0.6  # of the threshold; a request may fall that far for a qualifier alone
 _STEPS_PER_RANKING, _STEPS_PER_WORD = 100, 12
+_ROUNDING = 1e-4
 _UNNEGATED = 0.65
 _FOLLOW_UP_ADVANTAGE = 0.1
 _BEHIND_A_FOLLOW_UP = 0.9
@@ -48,6 +50,7 @@ class Resemblance:
         self._dataset = dataset = request.dataset
         self._limit = max(request.wanted, request.config.suggestions, _RESCORED)
         self._conditions_met = [when is not None and request.situation.meets(when) for when in dataset.conditions]
+        self._queries: dict[Sequence[str], Query] = {}
         self._rankings: dict[tuple[Sequence[str], Sequence[int]], Ranking] = {}
         self._token_words = [words_of(token.key) for token in request.tokens]
         # Politeness that no example has would count as words that the NPC does not know.
@@ -72,9 +75,16 @@ class Resemblance:
         """Whether the request is nearer to one of the intent's counter-examples than to any of its examples."""
         if not intent.counter_examples:
             return False
-        own = self._dataset.number(intent.id)
-        lifted = self._placeholders(intent, [found for found in fillings if found.basis == "evident"])
-        ranking = self._rank(self._words(lifted), (own, *self._dataset.contrasts[intent.id]))
+        own, [contrast] = self._dataset.number(intent.id), self._dataset.contrasts[intent.id]
+        words = self._words(self._placeholders(intent, [found for found in fillings if found.basis == "evident"]))
+        if not words:
+            return False
+        # Cosines alone settle most cases. Ranking is left to those that they do not rule out.
+        query, nearest_in = self._query(words), self._dataset.vectors.nearest_in
+        contrary = nearest_in(contrast, query.features, query.values) + _ROUNDING
+        if contrary < floor or contrary < nearest_in(own, query.features, query.values):
+            return False
+        ranking = self._rank(words, (own, contrast))
         nearest = max(ranking.best, key=lambda scored: scored.closeness, default=None) if ranking else None
         return nearest is not None and nearest.number != own and nearest.closeness >= floor
 
@@ -235,9 +245,15 @@ class Resemblance:
                 words += own
         return tuple(words)
 
+    def _query(self, words: tuple[str, ...]) -> Query:
+        if words not in self._queries:
+            self._request.utterance.budget.spend(_STEPS_PER_WORD * len(words))
+            self._queries[words] = make_query(self._dataset, words)
+        return self._queries[words]
+
     def _rank(self, words: tuple[str, ...], among: Sequence[int]) -> Ranking | None:
         if words and (words, among) not in self._rankings:
-            self._request.utterance.budget.spend(_STEPS_PER_RANKING + _STEPS_PER_WORD * len(words))
-            ranking = rank(self._dataset, words, self._limit, conditions_met=self._conditions_met, among=among)
-            self._rankings[words, among] = ranking
+            self._request.utterance.budget.spend(_STEPS_PER_RANKING)
+            query, met = self._query(words), self._conditions_met
+            self._rankings[words, among] = rank(self._dataset, query, self._limit, conditions_met=met, among=among)
         return self._rankings.get((words, among))

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from npcforge_core.index.dataset import Dataset
-from npcforge_core.index.vectors import Vectors
+from npcforge_core.index.vectors import Integers, Vectors
 from npcforge_core.matching.confidence import confidence
-from npcforge_core.matching.query import Query, make_query
+from npcforge_core.matching.query import Query
 
 _WORTH_COMPARING = 0.25  # of the best rough score
 _WORTH_PARTITIONING = 200
@@ -35,15 +35,15 @@ class Ranking(NamedTuple):
 
 def rank(
     dataset: Dataset,
-    words: Sequence[str],
+    query: Query,
     limit: int,
     *,
     conditions_met: Sequence[bool] = (),
     among: Sequence[int] = (),
 ) -> Ranking:
     """Search the classes in `among`, or else all those whose condition is met."""
-    vectors, query = dataset.vectors, make_query(dataset, words)
-    if not len(query.features) or not (examples := _nearest(vectors, query, limit, conditions_met, among)):
+    vectors = dataset.vectors
+    if not len(query.features) or not len(examples := _nearest(vectors, query, limit, conditions_met, among)):
         return Ranking(query, [])
     values, cosines = vectors.compare(examples, query.features)
     closeness = values @ query.values
@@ -72,11 +72,11 @@ def rank(
     best, second = order[0], scores[order[1]] if order[1:] else 0.0
     profile = profiles[several.index(best)] if best in several else values[nearest[best]]
     seen = [stem for stem, value in zip(query.masses, profile.tolist(), strict=False) if value > 0]
-    scale = confidence(dataset, query, scores[best], second, seen, examples[nearest[best]]) / scores[best]
+    scale = confidence(dataset, query, scores[best], second, seen, examples.item(nearest[best])) / scores[best]
     return Ranking(
         query,
         [
-            Scored(number, scores[number], round(scale * scores[number], 4), examples[row], near[row])
+            Scored(number, scores[number], round(scale * scores[number], 4), examples.item(row), near[row])
             for number in order[:limit]
             for row in [nearest[number]]
         ],
@@ -85,19 +85,21 @@ def rank(
 
 def _nearest(
     vectors: Vectors, query: Query, limit: int, conditions_met: Sequence[bool], among: Sequence[int]
-) -> list[int]:
+) -> Integers:
     """The examples to compare the request with in full, in ascending order."""
+    wanted = max(vectors.neighbours, limit)
+    examples = np.array([example for number in sorted(among) for example in vectors.examples_of(number)], np.intp)
+    if among and len(examples) <= wanted:
+        return examples
     rough = vectors.overlap(query.features, query.values)
-    if among:
-        examples = np.array([example for number in sorted(among) for example in vectors.examples_of(number)], np.intp)
-    else:
+    if not among:
         if not all(conditions_met):
-            rough *= np.array(conditions_met).take(vectors.conditions.take(vectors.class_of))
+            rough[vectors.barred(tuple(conditions_met))] = 0
         examples = (rough > rough.max(initial=0) * _WORTH_COMPARING).nonzero()[0]
-    if len(examples) > (wanted := max(vectors.neighbours, limit)):
+    if len(examples) > wanted:
         scores = rough.take(examples).round(_DIGITS)
         if len(examples) > _WORTH_PARTITIONING:
-            close = scores >= np.partition(scores, -wanted)[-wanted]
-            examples, scores = examples[close], scores[close]
+            close = (scores >= np.partition(scores, -wanted)[-wanted]).nonzero()[0]
+            examples, scores = examples.take(close), scores.take(close)
         examples = examples.take((-scores).argsort(kind="stable")[:wanted])
-    return sorted(examples.tolist())
+    return np.sort(examples)

@@ -9,4 +9,4 @@ class SimilarityMatcher:
     def match(self, request: Request) -> list[Candidate]:
         from npcforge_core.matching.resemblance import Resemblance
 
-        return Resemblance(request).candidates()
+        return request.shared(Resemblance).candidates()

@@ -1,9 +1,9 @@
 """The template matcher: patterns, and the `structure` templates that are written as patterns."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from npcforge_core.matching.alignment import CONTENT, Aligner, Literal, Reading
+from npcforge_core.matching.alignment import CONTENT, Aligner, Literal, Reading, with_typos
 from npcforge_core.matching.objections import is_mere_talk, objections
 from npcforge_core.matching.request import Candidate, Request, hold_back_usurpers
 from npcforge_core.matching.values import Filling, is_announced, is_guess, type_nouns, value_of
@@ -64,20 +64,19 @@ def best_fits(request: Request, only: Intent | None = None) -> list[Fit]:
     """
     if not request.dataset.patterns:
         return []
-    fits = _fits(request, {}, only)
-    if fits and fits[0].candidate.standing == 1:
+    fits = _fits(request, only, allows_typos=False)
+    if (fits and fits[0].candidate.standing == 1) or not request.corrections:
         return fits
-    corrections = request.corrections
-    return sorted(_best_per_intent(fits + _fits(request, corrections, only)), key=_order) if corrections else fits
+    return sorted(_best_per_intent(fits + _fits(request, only, allows_typos=True)), key=_order)
 
 
-def _fits(request: Request, corrections: Mapping[int, Sequence[str]], only: Intent | None) -> list[Fit]:
-    aligner = Aligner(request, corrections)
-    possible = list(request.dataset.patterns.possible(aligner.words))
+def _fits(request: Request, only: Intent | None, *, allows_typos: bool) -> list[Fit]:
+    aligner = request.shared(with_typos if allows_typos else Aligner)
+    possible = request.dataset.patterns.possible(aligner.words)
 
-    def attempt(patterns: Iterable[tuple[int, str]]) -> Iterator[Fit]:
-        for number, source in patterns:
-            intent = request.dataset.at(number)
+    def attempt(patterns: Iterable[tuple[int, int]]) -> Iterator[Fit]:
+        for owner, number in patterns:
+            intent, source = request.dataset.at(owner), request.dataset.patterns.source(number)
             is_wanted = intent.id == only.id if only else request.allows(intent)
             if is_wanted and (reading := aligner.best_reading(intent, source)):
                 yield from filter(None, [_fit(request, intent, source, reading, aligner.weights)])
@@ -86,7 +85,7 @@ def _fits(request: Request, corrections: Mapping[int, Sequence[str]], only: Inte
         return sorted(_best_per_intent(fits if only else _uncontradicted(request, fits)), key=_order)
 
     # If a pattern spells out every known word, only an intent that has them all can rival it.
-    known, fluent = _known_words(request) if possible[_FEW:] and not (request.wanted or corrections) else ((), set())
+    known, fluent = _known_words(request) if possible[_FEW:] and not (request.wanted or allows_typos) else ((), ())
     fits = list(attempt(each for each in possible if each[0] in fluent))
     best = ranked(fits)
     if best and best[0].candidate.standing == 1 and best[0].value_positions.isdisjoint(known):
@@ -94,12 +93,12 @@ def _fits(request: Request, corrections: Mapping[int, Sequence[str]], only: Inte
     return ranked(fits + list(attempt(each for each in possible if each[0] not in fluent)))
 
 
-def _known_words(request: Request) -> tuple[Collection[int], set[int]]:
+def _known_words(request: Request) -> tuple[Collection[int], Collection[int]]:
     """The positions of the words of substance that some pattern's intent has, and the intents that have them all."""
     utterance, speakers = request.utterance, request.dataset.speakers
     plain = (at for at in utterance.without(GRAMMAR) if utterance.shapes[at] == WORD)
-    own = {at: set(numbers) for at in plain if (numbers := speakers[request.tokens[at].key])}
-    return own, set.intersection(*own.values()) if own else set()
+    own = {at: numbers for at in plain if (numbers := speakers(request.tokens[at].key))}
+    return own, frozenset.intersection(*own.values()) if own else ()
 
 
 def _uncontradicted(request: Request, fits: list[Fit]) -> list[Fit]:
@@ -192,24 +191,25 @@ def _is_a_typo(request: Request, literal: Literal) -> bool:
 
 def _reversals(request: Request, intent: Intent, fillings: Sequence[Filling], left: Collection[int]) -> list[int]:
     """A "to" or "from" that the pattern passed over, where it may say which of two values is which."""
-    families = [request.dataset.slot_type(intent.id, name).family for name in intent.slots]
-    if len(set(families)) == len(families):
-        return []
     before = (found.start - 1 for found in fillings)
-    return [at for at in before if at in left and request.utterance.direction(at) in ("to", "from")]
+    passed_over = [at for at in before if at in left and request.utterance.direction(at) in ("to", "from")]
+    families = [request.dataset.slot_type(intent.id, name).family for name in intent.slots] if passed_over else []
+    return passed_over if len(set(families)) < len(families) else []
 
 
 def _echoes_a_counter_example(request: Request, fit: Fit) -> bool:
     """Whether it has just the words of one, or took one of them for a value."""
-
-    def stems(utterance: Utterance, without: int) -> set[str]:
-        return {utterance.stems[position] for position in utterance.without(without)}
-
     examples, said = request.dataset[fit.candidate.intent].counter_examples, request.utterance
     loose = (found for found in fit.fillings if found.basis != "evident")
     guessed = {said.stems[at] for found in loose for at in range(found.start, found.end)}
-    contrary = (Utterance(text, said.language) for text in examples)
-    return any(stems(each, IGNORABLE) == stems(said, IGNORABLE) or stems(each, GRAMMAR) & guessed for each in contrary)
+    contrary = (request.dataset.utterance(text) for text in examples)
+    return any(
+        _stems(each, IGNORABLE) == _stems(said, IGNORABLE) or _stems(each, GRAMMAR) & guessed for each in contrary
+    )
+
+
+def _stems(utterance: Utterance, without: int) -> set[str]:
+    return {utterance.stems[position] for position in utterance.without(without)}
 
 
 def _is_a_counter_example(request: Request, fit: Fit) -> bool:
@@ -217,7 +217,7 @@ def _is_a_counter_example(request: Request, fit: Fit) -> bool:
         return False
     from npcforge_core.matching.resemblance import Resemblance
 
-    return Resemblance(request).contradicts(intent, fit.fillings, floor=_CLEARLY_A_COUNTER_EXAMPLE)
+    return request.shared(Resemblance).contradicts(intent, fit.fillings, floor=_CLEARLY_A_COUNTER_EXAMPLE)
 
 
 def _has_known_words(request: Request, found: Filling, weights: Sequence[int]) -> bool:

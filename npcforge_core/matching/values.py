@@ -50,16 +50,14 @@ def typed_fillings(request: Request, intent: Intent, slot: str, type_name: str =
         singles = [each for each in singles if SEPARATOR not in utterance.source(each.start, each.end)]
         yield from _lists(request, singles, kind)
     yield from singles
-    if not kind.free:
+    for start, end, _ in () if kind.free else utterance.pronouns:
         # A value is remembered under the slot's usual type, whichever of its types found it.
         usual_name, usual = next(iter(intent.slots[slot].types), ""), request.dataset.slot_type(intent.id, slot)
-        for start, end, roles in utterance.phrases:
-            if roles & Role.PRONOUNS.value:
-                meant = _referent(request, utterance.key(start, end), slot, usual_name, usual)
-                if meant is not None and kind is not usual and not _is_of_type(utterance, meant, kind):
-                    meant = None  # "it" is no `{file:archive}` if it stands for notes.txt
-                if meant is not None or intent.slots[slot].required:
-                    yield Filling(slot, start, end, meant, "pronoun")
+        meant = _referent(request, utterance.key(start, end), slot, usual_name, usual)
+        if meant is not None and kind is not usual and not _is_of_type(utterance, meant, kind):
+            meant = None  # "it" is no `{file:archive}` if it stands for notes.txt
+        if meant is not None or intent.slots[slot].required:
+            yield Filling(slot, start, end, meant, "pronoun")
 
 
 def _lists(request: Request, singles: Sequence[Filling], kind: SlotType) -> Iterator[Filling]:

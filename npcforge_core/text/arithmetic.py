@@ -31,10 +31,11 @@ def sums_at(utterance: Utterance, start: int) -> Iterator[tuple[int, str]]:
 
 
 def _step(utterance: Utterance, position: int) -> tuple[int, str] | None:
-    for end in range(min(position + _LONGEST_OPERATOR, len(utterance.tokens)), position, -1):
+    key = utterance.tokens[position].key
+    longest = _LONGEST_OPERATOR if key.partition(" ")[0] in utterance.language.operator_openings else 0
+    for end in range(min(position + longest, len(utterance.tokens)), position, -1):
         if operator := utterance.language.operators.get(utterance.key(position, end)):
             return end, operator
-    key = utterance.tokens[position].key
     if numbers := list(numbers_at(utterance, position)):
         return None if key.endswith("%") else numbers[-1]
     if _SYMBOLS.fullmatch(squeezed := key.replace(" ", "")) and not _DATE.search(squeezed):

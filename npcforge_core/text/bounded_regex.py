@@ -2,12 +2,13 @@
 
 `re` can backtrack for hours, and the linear-time libraries refuse look-arounds, which existing datasets use. So `re`
 parses the regex and tests single characters, and this module follows every possible match at once: the positions that
-some match has reached are the bits of one integer.
+some match has reached are the bits of one integer. A search that gives `re` few ways to backtrack is left to `re`.
 """
 
+import math
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from re import _compiler, _parser  # type: ignore[attr-defined]
 from typing import Any
 
@@ -19,6 +20,9 @@ _APPROXIMATED = ("POSSESSIVE_REPEAT", "ATOMIC_GROUP", "GROUPREF", "GROUPREF_EXIS
 _LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 _NOT_NUMERIC = "".join(character for character in map(chr, range(1, 256)) if character not in "0123456789.,:+-")
 
+_MOST_TRIES, _TRIES_PER_STEP = 20_000, 200
+_LONGEST_REMEMBERED = 32
+
 
 class BoundedRegex:
     def __init__(self, source: str) -> None:
@@ -26,15 +30,22 @@ class BoundedRegex:
         self.approximate = False
         """Whether it uses back-references or atomic groups, which are read loosely."""
         self._groups: dict[int, _Node] = {}
-        parsed = _parser.parse(source, re.IGNORECASE)
+        self._parsed = parsed = _parser.parse(source, re.IGNORECASE)
         self._root = self._sequence(parsed, parsed.state.flags)
         self._needs_a_symbol = not self.approximate and _needs_a_symbol(self._root)
+        self._tries = lru_cache(64)(lambda length: _tries_to_search(self._root, length))
+        self._remembered = lru_cache(1024)(self._follow)
 
     def search(self, text: str, budget: Budget) -> bool:
         if self._needs_a_symbol and text.isascii() and text.isalpha():  # as most tokens are
             return False
-        run = _Run(text, budget)
-        return bool(run.advance(self._root, run.everywhere, forward=True))
+        if not self.approximate and (tries := self._tries(len(text))) <= _MOST_TRIES:
+            budget.spend(1 + int(tries) // _TRIES_PER_STEP)
+            return self._native.search(text) is not None
+        # A remembered answer costs the steps that it first did, so that no limit depends on what was asked before.
+        is_found, steps = (self._remembered if len(text) <= _LONGEST_REMEMBERED else self._follow)(text)
+        budget.spend(steps)
+        return is_found
 
     def admits_only_numbers(self) -> bool:
         """Whether a text that it accepts can hold nothing but digits and their punctuation."""
@@ -46,6 +57,14 @@ class BoundedRegex:
             and not (steps[0][1].flags & re.MULTILINE)
             and not any(test.search(_NOT_NUMERIC) for test in _character_tests(self._root))
         )
+
+    def _follow(self, text: str) -> tuple[bool, int]:
+        run = _Run(text, budget := Budget())
+        return bool(run.advance(self._root, run.everywhere, forward=True)), budget.spent
+
+    @cached_property
+    def _native(self) -> Any:
+        return _compiler.compile(self._parsed, re.IGNORECASE)
 
     def _sequence(self, items: Any, flags: int) -> _Node:
         return "sequence", [self._node(operation, operand, flags) for operation, operand in items]
@@ -80,6 +99,37 @@ def _test(operation: Any, operand: Any, flags: int) -> Any:
     state = _parser.State()
     state.flags = flags
     return _compiler.compile(_parser.SubPattern(state, [(operation, operand)]), flags)
+
+
+def _tries_to_search(node: _Node, length: int) -> float:
+    """`re` starts at each place in turn, but what begins with "^" fails at once at all but the first."""
+    match node:
+        case ("sequence", [("branch", branches)]):
+            return sum(_tries_to_search(branch, length) for branch in branches)
+        case ("sequence", [("anchor", test, "AT_BEGINNING"), *_]) if not test.flags & re.MULTILINE:
+            return length + _backtracking(node, length)[1]
+    return (length + 1) * _backtracking(node, length)[1]
+
+
+def _backtracking(node: _Node, length: int) -> tuple[float, float]:
+    """At most how many ways `node` can match at one place in a text, and how many tries it takes `re` to find them."""
+    match node[0]:
+        case "sequence":
+            ways = tries = 1.0
+            for own_ways, own_tries in (_backtracking(step, length) for step in node[1]):
+                ways, tries = ways * own_ways, tries + ways * own_tries
+            return ways, tries
+        case "branch":
+            branches = [_backtracking(branch, length) for branch in node[1]]
+            return sum(ways for ways, _ in branches), sum(tries for _, tries in branches)
+        case "repeat":
+            (ways, tries), least, most = _backtracking(node[1], length), node[2], node[3]
+            if ways == 1:
+                return min(most - least, length + 1) + 1, min(most, least + length + 1) * tries
+            return (ways + 1, tries) if most == 1 else (math.inf, math.inf)
+        case "look":
+            return 1, _backtracking(node[1], length)[1]
+    return 1, 1
 
 
 def _needs_a_symbol(node: _Node) -> bool:

@@ -157,6 +157,10 @@ class Language:
         return frozenset((kind, each.partition(" ")[0]) for kind, own in self.clause_words.items() for each in own)
 
     @cached_property
+    def operator_openings(self) -> frozenset[str]:
+        return frozenset(operator.partition(" ")[0] for operator in self.operators)
+
+    @cached_property
     def changes(self) -> frozenset[str]:
         """The stems of verbs that change something."""
         return frozenset(self.stems(sorted(self.clause_words.get("changes", ()))))

@@ -26,9 +26,10 @@ def numbers_at(utterance: Utterance, start: int) -> Iterator[tuple[int, str]]:
 
 
 def _unsigned(utterance: Utterance, start: int) -> Iterator[tuple[int, str]]:
-    if utterance.tokens[start].quoted:
+    token = utterance.tokens[start]
+    if token.quoted or (token.key.isalpha() and token.key not in utterance.language.numbers):
         return
-    if found := _DIGITS.fullmatch(utterance.tokens[start].key):
+    if found := _DIGITS.fullmatch(token.key):
         digits = found["grouped"].replace(",", "") if found["grouped"] else found["plain"].replace(",", ".")
         digits = found["sign"] + "0" * digits.startswith(".") + digits
         scale = utterance.language.numbers.get(utterance.key(start + 1, start + 2), 0)

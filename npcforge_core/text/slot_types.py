@@ -48,12 +48,13 @@ def _one_token(evident: str, possible: str = "", valid: Callable[[str], object] 
     evident_shapes = evident.split()
     shapes = evident_shapes + possible.split()
 
-    def find(utterance: Utterance, start: int) -> Iterator[Found]:
+    def find(utterance: Utterance, start: int) -> Iterable[Found]:
         token, shape = utterance.tokens[start], utterance.shapes[start]
         if token.quoted and "quoted" not in shapes:
             shape = shape_of(Token(token.text, token.key, token.start, token.end))
         if shape in shapes and valid(token.text) and (shape != WORD or _could_be_value(utterance, start)):
-            yield Found(start + 1, token.text, token.quoted or shape in evident_shapes)
+            return [Found(start + 1, token.text, token.quoted or shape in evident_shapes)]
+        return ()
 
     return find
 
@@ -176,13 +177,14 @@ def regex_type(name: str, source: str) -> SlotType:
     # "sword|axe" knows its values when it sees them; "^\\w+$" takes any word.
     is_selective = not any(regex.search(word, Budget()) for word in _NONSENSE)
 
-    def find(utterance: Utterance, start: int) -> Iterator[Found]:
+    def find(utterance: Utterance, start: int) -> Iterable[Found]:
         token = utterance.tokens[start]
         # Quotes say "this is the name", whatever the regex thinks of spaces.
         is_quoted_path = token.quoted and token.text and namesake.shell != "text"
         could_fit = is_selective or name == "letter" or _could_be_value(utterance, start)
         if is_quoted_path or (could_fit and regex.search(token.text, utterance.budget)):
-            yield Found(start + 1, token.text, is_selective or utterance.shapes[start] != WORD)
+            return [Found(start + 1, token.text, is_selective or utterance.shapes[start] != WORD)]
+        return ()
 
     return SlotType(find, namesake.family, namesake.shell, inert=regex.admits_only_numbers())
 
@@ -196,11 +198,14 @@ def listed_type(
     longest = max((key.count(" ") + 1 for key in by_key), default=0)
     openings = {key.partition(" ")[0] for key in by_key}.union(stems[0] for stems in by_stems)
 
-    def find(utterance: Utterance, start: int) -> Iterator[Found]:
-        could_open = utterance.tokens[start].quoted or not openings.isdisjoint(
-            (utterance.tokens[start].key, utterance.stems[start])
-        )
-        ends = range(start + 1, min(start + longest, len(utterance.tokens)) + 1) if could_open else ()
+    def find(utterance: Utterance, start: int) -> Iterable[Found]:
+        token = utterance.tokens[start]
+        if token.key in openings or utterance.stems[start] in openings or token.quoted:
+            return look_up(utterance, start)
+        return otherwise.find(utterance, start) if otherwise else ()
+
+    def look_up(utterance: Utterance, start: int) -> Iterator[Found]:
+        ends = range(start + 1, min(start + longest, len(utterance.tokens)) + 1)
         listed = {end: by_key[key] for end in ends if (key := utterance.key(start, end)) in by_key}
         if not listed and not utterance.roles[start]:  # "potions" for "potion"
             listed = {end: by_stems[stems] for end in ends if (stems := tuple(utterance.stems[start:end])) in by_stems}

@@ -11,7 +11,7 @@ from npcforge_core.text.tokens import Token, tokenize
 
 # Plain integers, because arithmetic on an enum costs a microsecond a token.
 IGNORABLE = int(Role.FILLERS | Role.NOISE)
-_STOP_WORDS = int(Role.STOP_WORDS)
+_STOP_WORDS, _PRONOUNS = int(Role.STOP_WORDS), int(Role.PRONOUNS)
 SKIPPABLE = IGNORABLE | _STOP_WORDS
 GRAMMAR = SKIPPABLE | int(Role.FUNCTION_WORDS)
 SENTIMENT = sum(role.value for role in SENTIMENT_ROLES)
@@ -50,6 +50,10 @@ class Utterance:
     @cached_property
     def stems(self) -> list[str]:
         return self.language.stems([token.key for token in self.tokens])
+
+    @cached_property
+    def pronouns(self) -> list[Phrase]:
+        return [phrase for phrase in self.phrases if phrase.roles & _PRONOUNS]
 
     def direction(self, position: int) -> str:
         """The token's entry in the language's `directions`; empty if it has none, or there is no such token."""

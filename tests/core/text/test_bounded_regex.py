@@ -8,6 +8,7 @@ from npcforge_core import LimitError
 from npcforge_core.limits import Budget
 from npcforge_core.text.bounded_regex import BoundedRegex
 
+NEVER_LEFT_TO_RE = "(?:z+)*"
 ATOMS = st.sampled_from(["a", "b", "A", ".", "[ab]", "[^a]", r"\d", r"\w", r"\.", "(?-i:A)"])
 ASSERTIONS = st.sampled_from(["^", "$", r"\b", r"\Z", "(?<=a)", "(?<!b)"])
 REGEXES = st.recursive(
@@ -27,12 +28,28 @@ REGEXES = st.recursive(
 @settings(max_examples=400)
 @given(REGEXES, st.text("abA1. ", max_size=7))
 def test_agrees_with_re(source, text):
-    assert BoundedRegex(source).search(text, Budget()) == bool(re.search(source, text, re.IGNORECASE))
+    expected = bool(re.search(source, text, re.IGNORECASE))
+    assert BoundedRegex(source).search(text, Budget()) == expected
+    assert BoundedRegex(source + NEVER_LEFT_TO_RE).search(text, Budget()) == expected
 
 
 @pytest.mark.parametrize("source", [r"^(/?[\w.-]+)+/?$", r"^(a|a?)+$", r"^((a*)*)*b$", r"^(?=(a+)+b)"])
 def test_a_backtracking_regex_fits_the_budget(source):
     assert not BoundedRegex(source).search("a" * 5000 + "!", Budget())
+
+
+@pytest.mark.parametrize("source", [r"^(a+)+$", r"^(a|aa){1,40}$", "^" + "a?" * 40 + "a{40}$", "a*" * 12 + "$"])
+def test_a_short_text_is_not_left_to_re_if_it_could_backtrack_for_long(source, monkeypatch):
+    monkeypatch.setattr(BoundedRegex, "_native", None)
+    assert BoundedRegex("^" + source).search("a" * 40, Budget())
+    assert not BoundedRegex("^" + source).search("a" * 40 + "!", Budget())
+
+
+@pytest.mark.parametrize("source", [r"^(\w+/)+$", r"^\w+/$"])
+def test_a_search_costs_the_same_the_second_time(source):
+    regex, budgets = BoundedRegex(source), [Budget(), Budget()]
+    assert [regex.search("src/", budget) for budget in budgets] == [True, True]
+    assert budgets[0].spent == budgets[1].spent > 0
 
 
 def test_past_the_budget_it_stops():
