@@ -203,17 +203,22 @@ def test_what_is_no_reply(impostor, answer, told):
         Gateway(impostor(answer), "bot").say("hello", None, "linux")
 
 
-def test_a_name_that_is_slow_to_look_up_is_not_waited_for(impostor, monkeypatch):
-    released = threading.Event()
+def test_a_name_that_is_slow_to_look_up_is_waited_for_once(impostor, monkeypatch):
+    released, looks = threading.Event(), threading.Semaphore(0)
 
     def look_up(*_):
+        looks.release()
         released.wait()
         raise socket.gaierror
 
     monkeypatch.setattr(socket, "getaddrinfo", look_up)
     monkeypatch.setenv("TERMY_GATEWAY_TIMEOUT", "0.05")
-    with pytest.raises(GatewayError, match="in time"):
-        Gateway(impostor(), "bot").say("hello", None, "linux")
+    client = Gateway(impostor(), "bot")
+    for _ in range(2):
+        with pytest.raises(GatewayError, match="in time"):
+            client.say("hello", None, "linux")
+    assert looks.acquire()
+    assert not looks.acquire(blocking=False)  # it was not tried again
     released.set()
 
 

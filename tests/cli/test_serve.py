@@ -156,8 +156,10 @@ def eventually(check):
 
 
 def test_a_background_gateway_from_start_to_stop(home, write_files):
-    write_files(home / "npcs", {"broken/config.json": "{"})
-    started = launch("start")
+    write_files(home / "npcs", {"broken/config.json": "{", "new/dataset/dataset_a.json": [{"input": ["hi"]}]})
+    write_files(Path("eager"), {"sitecustomize.py": "from npcforge_core import loading; loading._QUIET_SECONDS = 0"})
+    started = launch("start", PYTHONPATH="eager")
+    assert "Preparing new: " in started
     assert "broken cannot be loaded" in started
     assert status_of(port := port_in(started)) == 200
     assert f"already running at http://127.0.0.1:{port}" in forge("serve")

@@ -7,6 +7,7 @@ import queue
 import re
 import threading
 import urllib.request
+from contextlib import suppress
 from http import HTTPStatus
 from http.client import HTTPException
 from typing import Any
@@ -14,7 +15,7 @@ from urllib.parse import quote, urlsplit
 
 from npc_termy.exits import USAGE, TermyError
 
-_SECONDS = 0.8  # which leaves time to answer in-process within the second
+_SECONDS = 0.7  # which leaves time to answer in-process within the second
 _LARGEST = 256 << 10  # bytes
 _PLATFORMS = ("linux", "macos", "windows")
 
@@ -29,6 +30,7 @@ class Gateway:
         self.npc = npc
         self._route = f"{self.url}/api/chat/{quote(npc, safe='')}"
         self._seconds = _timeout()
+        self._has_timed_out = False
         self._headers = {"Content-Type": "application/json", "Accept": "application/json"}
         if key := os.environ.get("NPCFORGE_API_KEY", "").strip():
             if not re.fullmatch(r"[!-~]+", key):
@@ -57,11 +59,14 @@ class Gateway:
             except GatewayError as error:
                 outcome.put(error)
 
-        threading.Thread(target=work, daemon=True).start()
-        try:
-            result = outcome.get(timeout=self._seconds)
-        except queue.Empty:
-            raise GatewayError("did not answer in time") from None
+        result = None
+        if not self._has_timed_out:  # one run waits in vain only once
+            threading.Thread(target=work, daemon=True).start()
+            with suppress(queue.Empty):
+                result = outcome.get(timeout=self._seconds)
+        if result is None:
+            self._has_timed_out = True
+            raise GatewayError("did not answer in time")
         if isinstance(result, GatewayError):
             raise result
         return result
