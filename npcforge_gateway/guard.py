@@ -64,8 +64,9 @@ class Guard:
             secret = request.headers["Authorization"].partition(" ")[2].strip()
         if hmac.compare_digest(secret.encode(errors="replace"), self._key):
             return
-        # A browser asks its user for a password, and sends it with the page's own requests too.
-        scheme = "basic" if request.method == "GET" and "text/html" in request.headers.get("Accept", "") else "bearer"
+        # A browser then asks its user for a password, and sends it for the page's scripts and requests too.
+        is_from_a_browser = request.referrer or "text/html" in request.headers.get("Accept", "")
+        scheme = "basic" if is_from_a_browser and (given is None or given.type == "basic") else "bearer"
         raise Unauthorized(
             'The API key is wrong or missing. Send "Authorization: Bearer KEY"; in a browser it is the password.',
             www_authenticate=WWWAuthenticate(scheme, {"realm": "NPC-Forge"}),

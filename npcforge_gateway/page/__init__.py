@@ -92,14 +92,6 @@ def _confine(response: Response) -> Response:
     return response
 
 
-@blueprint.after_app_request
-def _ask_for_the_password(response: Response) -> Response:
-    """A browser sends the page's password to other paths, such as its scripts', only when they ask for it too."""
-    if response.status_code == 401 and request.referrer and request.blueprint in (blueprint.name, "native"):
-        response.www_authenticate = WWWAuthenticate("basic", dict(response.www_authenticate.parameters))
-    return response
-
-
 def _render(template: str, **values: Any) -> str:
     """Every link starts from the relative `root`, so a proxy may put the pages under any path."""
     return render_template(template, root="../" * (request.path.count("/") - 1) or "./", **values)
