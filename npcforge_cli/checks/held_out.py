@@ -9,7 +9,7 @@ from npcforge_core.loading import load_variant
 _FEWEST_EXAMPLES = 3
 # Each fold compiles the NPC again. The work is counted and not timed, so every machine reports the same.
 _SENTENCES_COMPILED = 40_000
-_MOST_IN_A_FOLD = 1000
+_MOST_IN_A_FOLD = 500
 
 
 def check_held_out(subject: Subject) -> Result:
