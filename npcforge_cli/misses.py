@@ -155,5 +155,5 @@ def _add(location: Location, phrase: str, intent: str, as_json: bool) -> None:
         return
     show(f"{quoted(phrase.strip())} is now an input of {intent}.")
     if reply.command:
-        show(f"It {'runs, unasked' if reply.permission == 'yolo' else 'proposes'}: {reply.command}")
+        show(f"It {'will run without asking' if reply.permission == 'yolo' else 'will propose'}: {reply.command}")
     show(f"It is kept in {added_file(location)}", dim=True)

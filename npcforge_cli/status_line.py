@@ -29,7 +29,8 @@ class StatusLine:
 
     def show(self, step: str) -> None:
         if self._is_wanted and time.monotonic() - self._drawn > _REDRAW_SECONDS:
-            line = " ".join(printable(f"{self._npc}: {step}").split())[: shutil.get_terminal_size().columns - 1]
+            named = step if step.startswith("Preparing ") else f"{self._npc}: {step}"
+            line = " ".join(printable(named).split())[: shutil.get_terminal_size().columns - 1]
             click.echo(f"\r{line.ljust(self._width)}", err=True, nl=False)
             self._drawn, self._width = time.monotonic(), len(line)
 

@@ -36,8 +36,8 @@ def add_phrase(location: Location, phrase: str, intent: str, progress: Callable[
         raise NpcForgeError("The phrase is empty. Give the message that should match.")
     before = Subject(location, progress)
     if intent not in before.dataset:
-        hint = did_you_mean(intent, before.dataset)
-        raise NpcForgeError(f'{location.name} has no intent "{intent}". {hint}`npc-forge explain` shows a message\'s.')
+        mend = did_you_mean(intent, before.dataset).strip() or "`npc-forge chat` shows the id of each that answers."
+        raise NpcForgeError(f'{location.name} has no intent "{intent}". {mend}')
     _refuse_to_steal(before, phrase, intent)
 
     file = added_file(location)

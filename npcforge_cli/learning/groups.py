@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from rapidfuzz import fuzz, process
 
-from npcforge_core import Candidate, Environment, Npc
+from npcforge_core import Candidate, Environment, LimitError, Npc
 from npcforge_core.dialogue.state import State
 from npcforge_core.misses import Miss
 from npcforge_core.ndf.gist import Gists
@@ -40,7 +41,10 @@ class Group(NamedTuple):
     def nearest(self, npc: Npc, limit: int) -> list[Candidate]:
         """Among the NPC's own intents, since only those can be added to."""
         first = self.messages[0]
-        ranked = npc.rank(first.text, limit, state=first.state, environment=Environment.current())
+        try:
+            ranked = npc.rank(first.text, limit, state=first.state, environment=Environment.current())
+        except LimitError:  # ranking takes more steps than the turn did
+            return []
         return [each for each in ranked if each.confidence > 0 and each.intent in npc.intents]
 
 
@@ -60,8 +64,8 @@ def still_missed(
         if reason in (None, "limit") or input_key(text) in settled:
             continue
         if split_requests(text)[1:]:  # of several requests, only the one that failed is a miss
-            stages = npc.explain(text, state=state, environment=environment).stages
-            text = stages[-1].piece if stages else text
+            with suppress(LimitError, IndexError):
+                text = npc.explain(text, state=state, environment=environment).stages[-1].piece
         yield Message(text, len(same), last_seen, str(reason), state)
 
 
