@@ -33,7 +33,7 @@ def check_near_duplicates(drafts: Sequence[Draft], definitions: Definitions, rep
         twins = meet(number, repr(does)) if any(does) and own and intent.context != "open" else []
         if alike:
             gist = next(gist for gist in reversed(own) if gist in examples[alike[0]])
-            why = f'"{own[gist]}" says the same as "{examples[alike[0]][gist]}"'
+            why = f'"{own[gist]}" is nearly the same as "{examples[alike[0]][gist]}"'
             mend = "Merge them, or give each inputs that tell them apart."
         elif alike := [other for other in twins if _overlap(own, examples[other])]:
             why, mend = "they answer alike, and share most of their words", "Merge their inputs into one intent."
