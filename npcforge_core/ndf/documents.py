@@ -13,9 +13,11 @@ from npcforge_core.limits import FILE_BYTES
 from npcforge_core.ndf.diagnostics import Place, Report
 
 _STRING = r'"(?:[^"\\\n]|\\.)*"?'
-_COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)")
-_ODD_SPACE = re.compile(rf"({_STRING})|[\xa0\u2000-\u200b\u202f\u3000\ufeff]")
-_TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*[\]}}])")
+_COMMENT = re.compile(rf"(?P<text>{_STRING})|//[^\n]*|/\*(?s:.*?)(?:\*/|(?P<unclosed>\Z))")
+_ODD_SPACE = re.compile(rf"(?P<text>{_STRING})|[\xa0\u2000-\u200b\u202f\u3000\ufeff]")
+_TRAILING_COMMA = re.compile(rf"(?P<text>{_STRING})|,(?=\s*(?:[\]}}]|\Z))")
+_COMMENTED_LINES = re.compile(r"^[ \t]*/\*(?s:.*?)(?:\*/|(?P<unclosed>\Z))", re.MULTILINE)
+_SPREAD_OUT = re.compile(r"\s*[\[{][ \t{]*\n")
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")
 _WRAPPER = re.compile(r'\s*\{(?:\s*"[^"]*"\s*:\s*"[^"]*"\s*,)*\s*"intents"\s*:\s*\[')
 _MENDS = {
@@ -28,6 +30,7 @@ _MENDS = {
     "Unterminated string": "Close the quote.",
     "Extra data": "Put the entries in one [list], or name the file .jsonl and keep each on one line.",
 }
+_STRAY_MARKS = {"```": "Remove the ``` lines, which are Markdown.", "/*": "Close the comment with */."}
 
 
 class Entry(NamedTuple):
@@ -49,7 +52,9 @@ def read_entries(file: Path, report: Report) -> Iterator[Entry]:
         return
     if not text.strip():
         report.warn(Place(file), "The file is empty.", "Write intents in it, or remove it.")
-    elif file.suffix.lower() == ".jsonl":
+    elif file.suffix.lower() == ".jsonl" and not _SPREAD_OUT.match(text):
+        if "*/" in text:
+            text = _COMMENTED_LINES.sub(_blank, text)
         for number, line in enumerate(text.split("\n"), 1):
             if parsed := _parse(line, place := Place(file, number), report, empty=[]):
                 yield from (Entry(value, place) for value in (parsed[0] if isinstance(parsed[0], list) else parsed[:1]))
@@ -133,6 +138,7 @@ def _parse(text: str, place: Place, report: Report, empty: Any) -> tuple[Any, st
             return load(_TRAILING_COMMA.sub(_blank, _ODD_SPACE.sub(_blank, _COMMENT.sub(_blank, text))))
     except json.JSONDecodeError as error:
         mend = next((mend for start, mend in _MENDS.items() if error.msg.startswith(start)), "Mend the syntax.")
+        mend = next((own for start, own in _STRAY_MARKS.items() if text.startswith(start, error.pos)), mend)
         if error.pos >= len(text.rstrip()):
             mend = "The text ends early: close its brackets."
         problem = f"This is not JSON: {error.msg.removesuffix(' at')} at column {error.colno}."
@@ -151,4 +157,5 @@ def _finite(digits: str) -> float:
 
 
 def _blank(found: re.Match[str]) -> str:
-    return found[1] or re.sub(r"[^\n]", " ", found[0])
+    """Text stays, and so does a comment that is never closed, which would take the rest of the file with it."""
+    return found[0] if found.lastgroup else re.sub(r"[^\n]", " ", found[0])
