@@ -1,5 +1,6 @@
 """`npc-forge import`."""
 
+import sys
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -66,7 +67,7 @@ def _now_and_then() -> Callable[[str], None]:
 
     def tell(step: str) -> None:
         nonlocal last
-        if time.monotonic() - last >= _QUIET_SECONDS:
+        if time.monotonic() - last >= _QUIET_SECONDS and sys.stderr.isatty():
             last = time.monotonic()
             show_progress(step)
 
@@ -88,7 +89,7 @@ def _report(name: str, folder: Path, npc: "NewNpc", remarks: "Remarks", as_json:
         for remark in sorted(listed):
             show(f"  {remark.spot}: {remark.text}")
     show(f"Imported {count(len(intents), 'intent')} with {count(examples, 'example')} into {folder}", bold=True)
-    show(f"Next: `npc-forge chat {name}` and `npc-forge test {name}`.")
+    show(f"Talk to it with `npc-forge chat {name}`. `validate` and `test` point out intents that are too much alike.")
 
 
 def _as_json(remarks: Iterable["Remark"]) -> list[dict[str, Any]]:

@@ -48,8 +48,8 @@ def _patterns_work(npc: NewNpc, subject: Subject, remarks: Remarks) -> bool:
 
 def _examples_work(npc: NewNpc, subject: Subject, remarks: Remarks) -> bool:
     work = True
-    for intent in every_intent(npc.intents):
-        subject.progress(f"Trying {intent.id}")
+    for number, intent in enumerate(every_intent(npc.intents)):
+        subject.progress(f"Trying the examples: {number:,} of {len(subject.dataset):,} intents")
         kept = [example for example in intent.examples if _reaches(example, intent, subject, remarks)]
         work &= len(kept) == len(intent.examples)
         intent.examples = kept

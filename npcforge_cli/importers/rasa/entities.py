@@ -103,7 +103,8 @@ class Entities:
         return name
 
     def _regex(self, line: Line) -> str:
-        source = line.text.removeprefix("(?i)")
+        # An entity's regexes are joined, so none may set a flag for all, or have a group's name that another has.
+        source = re.sub(r"\(\?P<\w+>", "(?:", line.text.removeprefix("(?i)"))
         try:
             with warnings.catch_warnings(action="ignore"):
                 re.compile(source)

@@ -17,6 +17,7 @@ _PLAIN_TAGS = {_CORE + name for name in "str int float bool null timestamp merge
 _MOST_REPEATED = 5_000_000
 _MENDS = {
     "found character '\\t'": "Indent with spaces, not tabs.",
+    "found character '`'": "Remove any ``` lines, which are Markdown, and quote text that begins with `.",
     "found undefined alias": "Define it with & above, or put text that begins with * in quotes.",
     "found unknown escape": "Write a backslash as \\\\, or use single quotes.",
     "found unexpected end": "Close the quote.",

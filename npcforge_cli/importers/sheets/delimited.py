@@ -34,6 +34,9 @@ def read_delimited(file: Path, is_header: Callable[[Row], bool], remarks: Remark
     except _QuoteError as error:
         # Many programs write TSV with no quoting at all, and then every line is a whole row.
         if delimiter == "\t" and len({line.count("\t") for line in text.split("\n") if line.strip()}) == 1:
+            remarks.note(
+                Spot(file, line=error.line + skipped), "A quote here encloses no cell, so all quotes are text."
+            )
             return Table(Spot(file), list(_rows(text, delimiter, is_quoted=False)))
         problem = "A quote that opens a cell in this row is not closed where the cell ends."
         mend = 'Close it, and write a quote inside a quoted cell as "".'

@@ -31,6 +31,8 @@ def read_pairs(table: Table, layout: Layout, options: SheetOptions, remarks: Rem
             above = None
             continue
         pair = _pair(table.at(row), row, layout)
+        for column in (at for at in layout.columns["question"] if at in row.cells and row.cells[at].link):
+            remarks.leave_out(table.at(row, column), f"The question's link to {row.cells[column].link}")
         if options.fill_down and above:
             pair = _filled(pair, above)
         if pair.questions or pair.answers:

@@ -44,10 +44,22 @@ def read_workbook(file: Path, wanted: Sequence[str], remarks: Remarks) -> list[T
             remarks.leave_out(spot, "The sheet is hidden. To import it, name it with --sheet.")
         else:
             tables.append(Table(spot, rows))
-            for cell in (cell for cell in _stored_cells(sheet) if cell.comment):
-                at = spot._replace(row=cell.row, column=letter_of(cell.column))
-                remarks.leave_out(at, f"The comment {quoted(cell.comment.text or '')}.")
+            _remark_on_cells(sheet, spot, remarks)
     return tables
+
+
+def _remark_on_cells(sheet: Any, spot: Spot, remarks: Remarks) -> None:
+    hidden = {number for number, row in sheet.row_dimensions.items() if row.hidden}
+    for cell in _stored_cells(sheet):
+        at = spot._replace(row=cell.row, column=letter_of(cell.column))
+        if cell.comment:
+            remarks.leave_out(at, f"The comment {quoted(cell.comment.text or '')}.")
+        if cell.hyperlink and not cell.hyperlink.target:
+            remarks.leave_out(at, "A link to another place in the workbook.")
+        if cell.value is not None and cell.row in hidden:
+            remarks.note(at._replace(column=""), "The row is hidden, and is read all the same.")
+        if cell.value is not None and cell.has_style and cell.font.strike:
+            remarks.note(at, "The text is struck through, and is read all the same.")
 
 
 def _key(title: str) -> str:
@@ -71,7 +83,7 @@ def _open(file: Path, remarks: Remarks) -> tuple[Any, Any]:
     except Exception as error:  # openpyxl lets through whatever its zip and XML readers raise
         raise SourceError(Spot(file), f"The workbook is damaged ({quoted(str(error))}). {RESAVE}") from error
     if any(name.startswith("xl/drawings/drawing") for name in names):
-        remarks.leave_out(Spot(file), "The workbook's pictures, charts and text boxes, if it has any.")
+        remarks.leave_out(Spot(file), "The workbook's pictures, charts or text boxes.")
     return values, formulas
 
 
@@ -113,7 +125,8 @@ def _cell(stored: Any, formula: str) -> Cell:
         value = value or (found[2] or "").replace('""', '"') or (link if found[3] else None)
     if stored.data_type == "e":
         return Cell("", fault=f"The cell shows the error {value}. Mend its formula.")
-    if value is None and formula and stored.data_type == "n":  # a saved empty text has another type
-        mend = "Open the workbook in a spreadsheet program and save it; if this is text, put ' before it."
-        return Cell("", fault=f"The formula {quoted(formula)} has no saved value. {mend}")
+    # Some programs save 0 for what they have not worked out. A saved empty text has another type.
+    if formula and not value and stored.data_type == "n":
+        mend = "Open the workbook in a spreadsheet program and save it, or type the value; text needs ' before it."
+        return Cell("", fault=f"The formula {quoted(formula)} has no saved value{' but 0' * (value == 0)}. {mend}")
     return Cell(tidy(unescape(value) if isinstance(value, str) else shown(value, stored.number_format)), link)

@@ -47,7 +47,7 @@ def imported(forge, write_files):
     def run(files, *options, paths=None):
         write_files(Path.cwd(), files)
         result = forge("import", *(paths or files), "--name", "bot", "--replace", "--json", *options)
-        assert [each for each in npcforge_core.validate("bot") if "nearly the same" not in each.problem] == []
+        assert npcforge_core.validate("bot") == []
         forge("test", "bot", "--quick")
         return Imported(json.loads(result.stdout))
 

@@ -64,7 +64,8 @@ nlu:
     - Buenos Aires
 - regex: code
   examples: |
-    - \\b[A-Z]{2}\\d{3}\\b
+    - \\b(?P<depot>[A-Z]{2})\\d{3}\\b
+    - (?i)(?P<depot>x)-\\d+
 - regex: greeting
   examples: |
     - hey+
@@ -198,7 +199,7 @@ def test_all_that_is_left_out_is_listed(trips):
         'trips/data/core/rules.yaml 10 The rule "in a form", which has a condition.',
         'trips/data/core/rules.yaml 19 This answer to "book", and what follows it: line 3 gives another.',
         'trips/data/nlu.yml 11 The "metadata" of an example.',
-        'trips/data/nlu.yml 60 The regex "greeting"',
+        'trips/data/nlu.yml 61 The regex "greeting"',
         "trips/data/old.md Only YAML",
         'trips/domain.yml 2 The intent "restart", which has no examples.',
         'trips/domain.yml 3 The entity "time"',
@@ -334,5 +335,5 @@ def test_a_folder_with_no_yaml_is_refused(refused):
 
 
 def test_a_project_and_a_sheet_can_be_one_npc(imported):
-    bot = imported({"bot.yml": HELLO, "faq.csv": "Intent,Q,A\ngreet,hello,Yo.\ngreet,howdy,Yo.\n"})
-    assert (bot.says("hello"), bot.says("howdy"), list(bot.npc.intents)) == ("Hi.", "Yo.", ["greet", "greet-2"])
+    bot = imported({"bot.yml": HELLO, "faq.csv": "Intent,Q,A\ngreet,hello,Yo.\ngreet,good evening,Yo.\n"})
+    assert (bot.says("hello"), bot.says("good evening"), list(bot.npc.intents)) == ("Hi.", "Yo.", ["greet", "greet-2"])

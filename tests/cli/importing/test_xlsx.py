@@ -8,6 +8,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 from openpyxl.comments import Comment
+from openpyxl.styles import Font
 
 from npcforge_cli.importers.sheets.shown_values import shown
 
@@ -96,6 +97,15 @@ def test_a_merged_cell_belongs_to_each_of_its_rows(imported):
     )
 
 
+def test_what_looks_withdrawn_is_pointed_out(imported):
+    sheet = (book := workbook(FAQ=[HEADER, ["hello", "Hi."], ["goodbye", "Bye."]])).active
+    sheet.row_dimensions[2].hidden, sheet["B3"].font = True, Font(strike=True)
+    assert [note.partition(",")[0] for note in imported({"faq.xlsx": saved(book)}).notes] == [
+        "faq.xlsx FAQ 2 The row is hidden",
+        "faq.xlsx FAQ 3 B The text is struck through",
+    ]
+
+
 def test_values_formulas_and_links(imported):
     answers = {
         404: 42,
@@ -109,11 +119,15 @@ def test_values_formulas_and_links(imported):
         "lines": "One_x000D_\nTwo",
         "unsaved": "=A1",
         "broken": "#N/A",
+        "never worked out": "=A2",
     }
     sheet = (book := workbook(FAQ=[HEADER, *answers.items()])).active
     sheet["B3"].number_format, sheet["B6"].data_type = "0%", "s"
     sheet["B7"].hyperlink, sheet["B8"].hyperlink = "https://example.org/terms", "https://example.org/"
-    bot = imported({"faq.xlsx": saved(book, (b"<f>6*7+1</f>", b"<f>6*7+1</f><v>43</v>"))})
+    sheet["A7"].hyperlink = "https://example.org/asked"
+    bot = imported(
+        {"faq.xlsx": saved(book, (b"<f>6*7+1</f>", b"<f>6*7+1</f><v>43</v>"), (b"<f>A2</f>", b"<f>A2</f><v>0</v>"))}
+    )
     assert {entry["input"][0]: entry["output"] for entry in bot.entries} == {
         "404": "42",
         "discount": "15%",
@@ -126,8 +140,10 @@ def test_values_formulas_and_links(imported):
         "lines": "One\nTwo",
     }
     assert bot.lists(
+        "faq.xlsx FAQ 7 A The question's link to https://example.org/asked",
         'faq.xlsx FAQ 11 B The whole row, because of this cell. The formula "=A1" has no saved value.',
         "faq.xlsx FAQ 12 B The whole row, because of this cell. The cell shows the error #N/A.",
+        'faq.xlsx FAQ 13 B The whole row, because of this cell. The formula "=A2" has no saved value but 0.',
     )
 
 
