@@ -95,7 +95,7 @@ def read_cases(file: Path, npc: Npc) -> list[Case]:
             report.error(place.at("intent"), f'{npc.name} has no intent "{intent}".', mend)
         else:
             cases.append(Case(text, None if intent is None else str(intent)))
-    if not cases and not report.diagnostics:
+    if not cases and all(each.severity != "error" for each in report.diagnostics):
         report.error(Place(file), "There is no request here.", 'Add lines such as {"text": "hi", "intent": "greet"}.')
     report.raise_errors()
     return cases

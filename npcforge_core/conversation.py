@@ -35,7 +35,6 @@ class Conversation:
     """One user talking to one NPC: `say` something, show the reply, then `run` what it proposes.
 
     `session` names a conversation that is kept on disk. Without `environment`, each turn sees this process's own.
-    Pass `log_misses=False` when the messages are probes, to keep them out of an NPC's log of misses.
     """
 
     def __init__(
@@ -45,10 +44,9 @@ class Conversation:
         state: Mapping[str, Any] | None = None,
         session: str | None = None,
         environment: Environment | None = None,
-        log_misses: bool = True,
     ) -> None:
         self._npc = npc
-        self._logs_misses = log_misses and npc.config.options.get("log_misses") is True
+        self._logs_misses = npc.config.options.get("log_misses") is True
         self._environment = environment
         self._session = None if session is None else Session(npc.name, session)
         self._state = self._before = State.from_json(state or (self._session.read() if self._session else None))

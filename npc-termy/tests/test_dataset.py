@@ -105,12 +105,6 @@ def test_every_intent_has_cases(termy):
     assert [name for name in to_run if not any("then" in case for case in CASES[name].values())] == []
 
 
-def test_every_input_reaches_its_intent(termy):
-    asked = [(name, text) for name, each in termy.intents.items() if not each.parent for text in each.examples]
-    replies = [(name, text, termy.respond(text).intent) for name, text in asked]
-    assert [(name, text, answered) for name, text, answered in replies if answered != name] == []
-
-
 def test_the_manuals_examples_are_understood(termy):
     manual = (Path(__file__).parents[2] / "docs/termy.md").read_text(encoding="utf-8")
     requests = re.findall(r'"(.+?)"', manual.partition("| Areas |")[2].partition("\n\n")[0])

@@ -8,7 +8,6 @@ from urllib.parse import quote
 from zlib import crc32
 
 from flask import Blueprint, Response, render_template, request
-from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import NotFound
 
 from npcforge_core import Npc, __version__, printable

@@ -32,7 +32,6 @@ def test_probes_are_not_logged(make_npc):
     npc.respond("sing")
     Conversation(npc).alternatives("sing")
     Conversation(npc).say("sing", escalate=True)
-    Conversation(npc, log_misses=False).say("sing")
     assert logged() == []
 
 
