@@ -49,3 +49,10 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.+)$", file.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+
+
+def test_every_command_is_in_the_reference(forge):
+    commands = re.findall(r"^  (\w+) ", forge("--help").stdout.partition("Commands:")[2], re.MULTILINE)
+    rows = re.findall(r"^\| `(\w+)", (ROOT / "docs/commands.md").read_text(), re.MULTILINE)
+    assert "create" in commands
+    assert set(commands) <= set(rows)

@@ -82,7 +82,9 @@ def test_a_fresh_package_has_its_entry_point_and_passing_tests(forge, home):
         "npc-help-desk",
         {"npcforge.npcs": {"help.desk": "npc_help_desk"}},
     )
-    assert "test_it_has_intents PASSED" in run_pytest(".")
+    output = run_pytest(".")
+    assert "test_it_has_intents PASSED" in output
+    assert "nonsense gets no answer" in output
     assert not (home / "npcs").exists()
 
 
