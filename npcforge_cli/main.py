@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 import click
@@ -56,7 +55,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         name = cmd_name.lower()
         module, _, function = _COMMANDS.get(_ALIASES.get(name, name), "").partition(":")
-        if not module or not find_spec(f"npcforge_cli.{module}"):
+        if not module:
             return None
         command: click.Command = getattr(import_module(f"npcforge_cli.{module}"), function)
         return command
