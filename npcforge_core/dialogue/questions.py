@@ -1,6 +1,7 @@
 """Reading a message as the answer to what the NPC has asked."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Literal
 
 from npcforge_core.dialogue.state import Pick, Question
@@ -14,6 +15,7 @@ from npcforge_core.text.tokens import words_of
 from npcforge_core.text.utterance import GRAMMAR, RESTRICTING, Utterance
 
 Answer = Pick | Literal["cancelled", "another subject"]
+_Asking = Callable[[], Verdict]
 _LONGEST_VALUE = 32  # tokens; only free text is longer
 _CANCELLING = int(Role.CANCELLATIONS | Role.PROHIBITIONS)
 
@@ -24,8 +26,11 @@ def read_answer(mind: Mind, question: Question, utterance: Utterance, situation:
         return "another subject"
     if (question.slot or question.is_tie) and _cancels(mind, question, utterance, situation):
         return "cancelled"
-    verdict = mind.understand(utterance, situation)
-    answer = (_value if question.slot else _choice)(mind, question, utterance, situation, verdict)
+    # Most answers are plain without asking what they would mean as a request, which costs as much as a turn.
+    ask = cache(lambda: mind.understand(utterance, situation))
+    answer = (
+        _value(mind, question, utterance, situation, ask) if question.slot else _choice(mind, question, utterance, ask)
+    )
     return answer or "another subject"
 
 
@@ -43,19 +48,23 @@ def _cancels(mind: Mind, question: Question, utterance: Utterance, situation: Si
     return not any(found.basis == "evident" for found in listed or ())
 
 
-def _choice(mind: Mind, question: Question, utterance: Utterance, _: Situation, verdict: Verdict) -> Pick | None:
-    options, understood = question.options, None if verdict.reason else verdict.picks[0].candidate
-    is_exact = understood is not None and understood.status in ("exact match", "context match")
-    number = _number(utterance, len(options))
-    if number is not None and (question.is_tie or not is_exact):
-        return _chosen(options[number - 1])
+def _choice(mind: Mind, question: Question, utterance: Utterance, ask: _Asking) -> Pick | None:
+    options = question.options
+    if (number := _number(utterance, len(options))) is not None:
+        understood = None if question.is_tie else _understood(ask())
+        is_exact = understood is not None and understood.candidate.status in ("exact match", "context match")
+        return None if is_exact else _chosen(options[number - 1])
     if not question.is_tie:
         return None
-    if understood and understood.confidence == 1:
+    if (understood := _understood(ask())) and (meant := understood.candidate).confidence == 1:
         # Resending an option's phrase picks it, with the values of the original request.
-        same = [pick for pick in options if pick.candidate.intent == understood.intent and not understood.slots]
+        same = [pick for pick in options if pick.candidate.intent == meant.intent and not meant.slots]
         return _chosen(same[0]) if same else None
     return _described(mind, options, utterance)
+
+
+def _understood(verdict: Verdict) -> Pick | None:
+    return None if verdict.reason else verdict.picks[0]
 
 
 def _chosen(pick: Pick) -> Pick:
@@ -94,32 +103,36 @@ def _described(mind: Mind, options: Sequence[Pick], utterance: Utterance) -> Pic
     return fitting[0] if len(fitting) == 1 else None
 
 
-def _value(mind: Mind, question: Question, utterance: Utterance, situation: Situation, verdict: Verdict) -> Pick | None:
+def _value(mind: Mind, question: Question, utterance: Utterance, situation: Situation, ask: _Asking) -> Pick | None:
     pick = question.options[0]
     intent, request = mind.intent(pick), Request(utterance, mind.layers[pick.layer], situation)
     if question.slot not in intent.slots:
         return None
-    content, understood = utterance.without(GRAMMAR), None if verdict.reason else verdict.picks[0]
-    is_a_request = understood is not None and understood.candidate.standing >= mind.config.sure_threshold
+    content = utterance.without(GRAMMAR)
+
+    def as_a_request() -> Pick | None:
+        understood = _understood(ask())
+        return understood if understood and understood.candidate.standing >= mind.config.sure_threshold else None
+
     fillings = list(typed_fillings(request, intent, question.slot)) if len(content) <= _LONGEST_VALUE else []
     for found in sorted(fillings, key=lambda each: each.start - each.end):
         others = {utterance.stems[position] for position in content if not found.start <= position < found.end}
         is_whole = (
             found.value is not None
             and others <= request.dataset.wording(intent.id).keywords
-            and not (others and understood)
+            and not (others and _understood(ask()))
         )
         # A word such as "help" or "ok" is a name only in quotes.
-        if is_whole and not (found.basis == "bare" and (is_a_request or not content)):
+        if is_whole and not (found.basis == "bare" and (not content or as_a_request())):
             return _filled(pick, [found])
 
     if request.dataset.slot_type(intent.id, question.slot).free and utterance.tokens:
         # Any text would do, so only a plain request of several words, or for a tool, is a change of subject.
-        if understood and is_a_request and (len(content) > 1 or mind.intent(understood).tools):
+        if (other := as_a_request()) and (len(content) > 1 or mind.intent(other).tools):
             return None
         text = text_value(utterance, 0, len(utterance.tokens))
         return _filled(pick, [Filling(question.slot, 0, 0, text, "text")])
-    if verdict.reason != "unknown" and (len(utterance.tokens) > 1 or understood):
+    if ask().reason != "unknown" and (len(utterance.tokens) > 1 or _understood(ask())):
         return None
 
     # Several values at once: "a.txt to backup/".

@@ -73,12 +73,13 @@ def best_fits(request: Request, only: Intent | None = None) -> list[Fit]:
 def _fits(request: Request, only: Intent | None, *, allows_typos: bool) -> list[Fit]:
     aligner = request.shared(with_typos if allows_typos else Aligner)
     possible = request.dataset.patterns.possible(aligner.words)
+    if only:
+        possible = [each for each in possible if each[0] == request.dataset.number(only.id)]
 
     def attempt(patterns: Iterable[tuple[int, int]]) -> Iterator[Fit]:
         for owner, number in patterns:
             intent, source = request.dataset.at(owner), request.dataset.patterns.source(number)
-            is_wanted = intent.id == only.id if only else request.allows(intent)
-            if is_wanted and (reading := aligner.best_reading(intent, source)):
+            if (only or request.allows(intent)) and (reading := aligner.best_reading(intent, source)):
                 yield from filter(None, [_fit(request, intent, source, reading, aligner.weights)])
 
     def ranked(fits: list[Fit]) -> list[Fit]:

@@ -1,25 +1,21 @@
 """Where a slot's value could be in a request, for both patterns and similarity."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from npcforge_core.matching.request import Referent, Request
+from npcforge_core.matching.referents import Referents
+from npcforge_core.matching.request import Request
 from npcforge_core.ndf.model import Intent
 from npcforge_core.text.clauses import pauses_before
 from npcforge_core.text.formats import SEPARATOR
 from npcforge_core.text.language import Role
-from npcforge_core.text.quotes import quote_value
 from npcforge_core.text.shapes import WORD
-from npcforge_core.text.slot_types import BUILT_IN, SlotType
+from npcforge_core.text.slot_types import SlotType
 from npcforge_core.text.utterance import GRAMMAR, IGNORABLE, Utterance
 
 _LONGEST_NON_TEXT = 4
 _LONGEST_TERM = 5
 _STEPS_PER_VALUE = 8
-_KINDS_OF_PATH = {"file": "file", "filename": "file", "directory": "directory"}
-_WILDCARD = re.compile(r"[*?[]")
-_NARROWER = {("integer", "number"), ("ip", "host"), ("ip_address", "host")}
 
 
 class Filling(NamedTuple):
@@ -51,11 +47,7 @@ def typed_fillings(request: Request, intent: Intent, slot: str, type_name: str =
         yield from _lists(request, singles, kind)
     yield from singles
     for start, end, _ in () if kind.free else utterance.pronouns:
-        # A value is remembered under the slot's usual type, whichever of its types found it.
-        usual_name, usual = next(iter(intent.slots[slot].types), ""), request.dataset.slot_type(intent.id, slot)
-        meant = _referent(request, utterance.key(start, end), slot, usual_name, usual)
-        if meant is not None and kind is not usual and not _is_of_type(utterance, meant, kind):
-            meant = None  # "it" is no `{file:archive}` if it stands for notes.txt
+        meant = request.shared(Referents).meaning(utterance.key(start, end), intent, slot, kind)
         if meant is not None or intent.slots[slot].required:
             yield Filling(slot, start, end, meant, "pronoun")
 
@@ -194,34 +186,3 @@ def text_value(utterance: Utterance, start: int, end: int) -> str:
     if end == len(tokens):
         return text[first:last] + following.rstrip("?？,; \t\r\n")
     return text[first:last] + following[: len(following) - len(following.lstrip(".!?)。！"))]
-
-
-def _referent(request: Request, pronoun: str, slot: str, type_name: str, kind: SlotType) -> str | None:
-    allowed = request.utterance.language.pronouns[pronoun]
-
-    def fits(referent: Referent) -> bool:
-        if allowed and referent.type not in allowed:
-            return False
-        if referent.family != kind.family:  # an author's own type knows its values when it sees them
-            return kind.family not in BUILT_IN and _is_of_type(request.utterance, referent.value, kind)
-        if kind.family == "word":  # a user and a package are both just words
-            return referent.slot == slot
-        if kind.family == "path":
-            kinds = {_KINDS_OF_PATH.get(name) for name in (referent.type, type_name)} - {None}
-            return len(kinds) < 2 and (type_name == "glob" or not _is_a_pattern(referent))
-        return referent.type == type_name or (referent.type, type_name) in _NARROWER
-
-    meant = next(filter(fits, request.situation.referents), None)
-    if meant and type_name == "glob" != meant.type and _WILDCARD.search(meant.value):
-        return None  # the "[" in a file's name would become a wildcard
-    return meant.value if meant else None
-
-
-def _is_of_type(utterance: Utterance, value: str, kind: SlotType) -> bool:
-    """A path may have been made absolute since it was named, so its last part counts too."""
-    forms = value, value.rpartition("/")[2] or value
-    return any(any(kind.find(Utterance(quote_value(each), utterance.language, utterance.budget), 0)) for each in forms)
-
-
-def _is_a_pattern(referent: Referent) -> bool:
-    return referent.type == "glob" and bool(_WILDCARD.search(referent.value))

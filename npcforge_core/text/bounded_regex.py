@@ -127,8 +127,8 @@ def _backtracking(node: _Node, length: int) -> tuple[float, float]:
             if ways == 1:
                 return min(most - least, length + 1) + 1, min(most, least + length + 1) * tries
             return (ways + 1, tries) if most == 1 else (math.inf, math.inf)
-        case "look":
-            return 1, _backtracking(node[1], length)[1]
+        case "look":  # `re` refuses to look behind by a varying length
+            return 1, _backtracking(node[1], length)[1] if node[2] else math.inf
     return 1, 1
 
 

@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from npcforge_core.dialogue.understanding import Mind
 from npcforge_core.index.pattern_table import _Needs
 from npcforge_core.index.vectors import Vectors
 from npcforge_core.limits import Budget
@@ -65,6 +66,19 @@ def test_cosines_pass_over_only_counter_examples_that_ranking_would(make_npc, mo
     monkeypatch.setattr(Vectors, "nearest_in", lambda *_: 1.0)
     assert [npc.rank(request) for request in requests] == quick
     assert {bool(ranked) for ranked in quick} == {True, False}
+
+
+def test_a_message_after_a_question_is_matched_only_if_need_be(make_npc, monkeypatch):
+    copy = {"patterns": ["copy {path}", "copy"], "slots": {"path": {"ask": "What?"}}, "output": "<||path||>"}
+    npc = make_npc(copy, {"input": ["roll over the big hill"], "output": "ok"})
+    asked, refused = npc.respond("copy"), npc.respond("roll the dice for a long game")
+    assert asked.missing
+    assert refused.related
+    understand, matched = Mind.understand, []
+    monkeypatch.setattr(Mind, "understand", lambda *given: matched.append(given[1].text) or understand(*given))
+    assert npc.respond("a.txt", state=asked.state).response == "a.txt"
+    assert npc.respond("copy b.txt", state=refused.state).response == "b.txt"
+    assert matched == ["copy b.txt"]
 
 
 @pytest.mark.parametrize("message", ["open src/lib/", "please src/lib/ is to be opened", "open sesame"])

@@ -57,6 +57,10 @@ def test_past_the_budget_it_stops():
         BoundedRegex("^(" + "|".join(f"a{{{n}}}" for n in range(9000, 9040)) + ")b").search("a" * 9999, Budget())
 
 
+def test_a_look_behind_may_vary_in_length():
+    assert [BoundedRegex("(?<=a|bb)c").search(text, Budget()) for text in ("bbc", "bc")] == [True, False]
+
+
 def test_a_back_reference_is_read_loosely():
     regex = BoundedRegex(r"^(a|b)-\1$")
     assert regex.approximate
