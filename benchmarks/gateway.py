@@ -25,7 +25,7 @@ _CACHED_RUNS, _UNCACHED_RUNS = 100, 5
 _LAST_MESSAGES = {"an exact match": "list files", "a template match": "show the last 20 lines of {}.log"}
 
 
-def report(workers: int = 2, seconds: float = 16) -> None:
+def report(workers: int, seconds: float) -> None:
     bare = [sys.executable, Path(__file__).with_name("bare_flask.py")]
     gateway = [Path(sys.executable).with_name("npc-forge"), "serve", "--foreground"]
     with _serving(bare, workers) as bare_port, _serving(gateway, workers) as port:
@@ -36,7 +36,7 @@ def report(workers: int = 2, seconds: float = 16) -> None:
             "termy, chat completions": Crowd(port, OpenAiTalk, _CONVERSATIONS),
         }
         tallies = asyncio.run(_take_turns(crowds, seconds))
-        _print_rates(f"{_CONVERSATIONS} conversations at once on {workers} workers: {MIX}", tallies)
+        _print_rates(f"{_CONVERSATIONS} conversations at once, --workers {workers}: {MIX}", tallies)
         header = ["Last message", "alone, ms", "cached, ms", "times alone", "uncached, ms", "times alone"]
         print_table(f"A completion after {_LONG_HISTORY} turns; medians", header, asyncio.run(_history_costs(port)))
 
@@ -117,8 +117,10 @@ def _unseen_turn() -> list[dict[str, str]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--workers", type=int, default=2, help="of each server")
-    parser.add_argument("--seconds", type=float, default=16, help="for which each row is measured")
+    # A generator that competed for a core would slow the bare route most, and so flatter the gateway.
+    spare_cores = min(max((os.cpu_count() or 1) - 1, 1), 4)
+    parser.add_argument("--workers", type=int, default=spare_cores, help="of each server; the default spares a core")
+    parser.add_argument("--seconds", type=float, default=14, help="for which each row is measured")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["NPCFORGE_HOME"] = scratch
