@@ -28,6 +28,7 @@ def assemble(settings: Settings, plugins: Sequence[object], preload: bool) -> Fl
     app = Flask("npcforge_gateway", static_folder=None)
     app.json = _InOwnOrder(app)
     app.config["MAX_CONTENT_LENGTH"] = BODY_BYTES + 1
+    app.url_map.converters["text"] = native.AnyText
     app.extensions[EXTENSION] = shared
     Guard(settings).protect(app)
     handle_errors(app)

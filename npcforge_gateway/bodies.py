@@ -1,6 +1,7 @@
 """Reading a request's JSON, so that a mistake in it is named."""
 
 import json
+import math
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -25,7 +26,7 @@ def read_body() -> dict[str, Any]:
         # Werkzeug cuts a chunked body short at its own limit and says nothing, so that limit is one byte higher.
         if len(content := request.get_data(cache=False)) > BODY_BYTES:
             raise RequestEntityTooLarge
-        body = json.loads(content, parse_constant=_refuse)
+        body = json.loads(content, parse_constant=_finite, parse_float=_finite)
     except RequestEntityTooLarge:
         _discard_the_rest()
         raise RequestEntityTooLarge(f"The body is over the limit of {BODY_BYTES >> 20} MB.") from None
@@ -66,5 +67,7 @@ def _discard_the_rest() -> None:
                     break
 
 
-def _refuse(constant: str) -> None:
-    raise ValueError(f"{constant} is not a JSON value")
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(f"{text[:20]} is not a number that it can hold")
+    return number

@@ -3,6 +3,7 @@
 from typing import Any
 
 from flask import Blueprint
+from werkzeug.routing import BaseConverter
 
 from npcforge_gateway.bodies import optional, read_body
 from npcforge_gateway.context import gateway
@@ -13,6 +14,13 @@ from npcforge_gateway.turns import PLATFORMS, Turn, client_environment, record, 
 blueprint = Blueprint("native", __name__, url_prefix="/api/chat")
 
 _SESSION_CHARACTERS = 128
+
+
+class AnyText(BaseConverter):
+    """The rest of a path, even with a slash at its start or a line break in it."""
+
+    regex = r"[\s\S]+"
+    part_isolating = False
 
 
 @blueprint.post("/<name>", strict_slashes=False)
@@ -34,7 +42,7 @@ def chat(name: str) -> dict[str, Any]:
     return turn.reply.to_dict() | ({"results": turn.results} if turn.results else {})
 
 
-@blueprint.delete("/<name>/sessions/<path:session>", merge_slashes=False)
+@blueprint.delete("/<name>/sessions/<text:session>", merge_slashes=False)
 def forget(name: str, session: str) -> tuple[str, int]:
     """It does not ask for the NPC, so that the sessions of one that is gone or broken can be deleted too."""
     gateway().sessions.forget(name.strip().lower(), session)

@@ -38,22 +38,9 @@ class Sessions:
         self._seconds = seconds
 
     def advance(self, npc: str, session: str, step: Step[Result], *, is_repeatable: bool) -> Result:
-        """Take `step` from the session's state, and keep the state that it returns.
-
-        A step that can be repeated takes no lock: if another got in first, it is taken again from the newer state.
-        """
-        key, deadline = _key(npc, session), time.monotonic() + _PATIENCE_SECONDS
-        if not is_repeatable:
-            with self._lease(f"lease:{key}", deadline):
-                state, result = step(_decode(old := self._store.read(key)))
-                # The session may have expired meanwhile.
-                if any(self._store.swap(key, each, _encode(state), self._seconds) for each in (old, None)):
-                    return result
-        while is_repeatable and time.monotonic() < deadline:
-            state, result = step(_decode(old := self._store.read(key)))
-            if self._store.swap(key, old, _encode(state), self._seconds):
-                return result
-        raise Conflict(_BUSY)
+        """Take `step` from the session's state, and keep the state that it returns."""
+        take = self._take_until_it_counts if is_repeatable else self._take_once
+        return take(_key(npc, session), step, time.monotonic() + _PATIENCE_SECONDS)
 
     def forget(self, npc: str, session: str) -> None:
         self._store.delete(_key(npc, session))
@@ -72,6 +59,22 @@ class Sessions:
     def check(self) -> None:
         """Raise `StoreError` if the store is down."""
         self._store.read("health")
+
+    def _take_until_it_counts(self, key: str, step: Step[Result], deadline: float) -> Result:
+        """It takes no lock: if another step got in first, this one is taken again from the newer state."""
+        while time.monotonic() < deadline:
+            state, result = step(_decode(old := self._store.read(key)))
+            if self._store.swap(key, old, _encode(state), self._seconds):
+                return result
+        raise Conflict(_BUSY)
+
+    def _take_once(self, key: str, step: Step[Result], deadline: float) -> Result:
+        with self._lease(f"lease:{key}", deadline):
+            state, result = step(_decode(old := self._store.read(key)))
+            # The session may have expired meanwhile.
+            if any(self._store.swap(key, each, _encode(state), self._seconds) for each in (old, None)):
+                return result
+        raise Conflict(_BUSY)
 
     @contextmanager
     def _lease(self, key: str, deadline: float) -> Iterator[None]:

@@ -17,6 +17,12 @@ class ToolCall(NamedTuple):
     name: str
     arguments: Mapping[str, Any]
 
+    @property
+    def command(self) -> str:
+        """The shell command that it runs, or nothing."""
+        command = self.arguments.get("command") if self.name == TERMINAL else None
+        return command if isinstance(command, str) else ""
+
 
 class Reply(NamedTuple):
     """Read the fields by name; docs/python.md describes them."""
@@ -48,7 +54,7 @@ class Reply(NamedTuple):
     @property
     def command(self) -> str | None:
         """All the shell commands as one script that stops at the first failure, or None."""
-        if commands := [call.arguments.get("command", "") for call in self.calls if call.name == TERMINAL]:
+        if commands := [call.command for call in self.calls if call.name == TERMINAL]:
             from npcforge_core.shell import join_commands
 
             return join_commands(commands) or None

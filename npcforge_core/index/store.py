@@ -4,6 +4,7 @@ import json
 import struct
 import zlib
 from collections.abc import Mapping
+from functools import cached_property
 from mmap import mmap
 from typing import Any
 
@@ -45,6 +46,11 @@ class Store:
         except (struct.error, ValueError, TypeError) as error:
             raise DamagedStoreError from error
         self._body = memoryview(content)[CHECKED_FROM + head_bytes :]
+
+    @cached_property
+    def content_checksum(self) -> int:
+        """The same for the same dataset on any machine, which the header, with its files' times, is not."""
+        return zlib.crc32(self._body)
 
     def __getitem__(self, name: str) -> "memoryview[Any]":
         start, length, item_format = self._layout[name]

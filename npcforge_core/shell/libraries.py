@@ -5,10 +5,14 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from .parser import DECLARATIONS, Parser, parse
-from .syntax import Script
+from .quoting import without_literals
+from .syntax import UNKNOWN, Script
 
 _NAME = re.compile(r"[\w.:-]+")
 _FUNCTION_HEAD = re.compile(r"(?:function\s+[^\s(]+(?:\s*\(\s*\))?|[^\s(]+\s*\(\s*\))\s*(?:#.*)?")
+_CALL_BY_NAME = {"bash", "command", "declare", "eval", "find", "trap", "type", "watch", "xargs"}
+_SOURCING_GUARD = re.compile(r"\breturn\b|BASH_SOURCE.*\$\{?0|\$\{?0.*BASH_SOURCE")
+_SECRET = re.compile("KEY|PASS|SECRET|TOKEN|CREDENTIAL|AUTH", re.IGNORECASE)
 
 
 class Statement(NamedTuple):
@@ -17,37 +21,56 @@ class Statement(NamedTuple):
     variables: frozenset[str]
     mentions: frozenset[str]
     """Every word in it that could be a name. Carrying too much does less harm than carrying too little."""
+    is_ambient: bool
+    """Whether it may matter to any function beside it, as `shopt -s nullglob` and `export TZ=UTC` do."""
 
 
 def read_library(source: str) -> list[Statement]:
     statements = []
     for text in _split(source):
         script = parse([text])
-        variables = frozenset(() if script.functions else _variables(script))
-        statements.append(Statement(text, frozenset(script.functions), variables, _mentions(text)))
+        functions = frozenset(script.functions)
+        variables = frozenset(() if _FUNCTION_HEAD.match(text) else _variables(script))
+        if functions or variables:
+            is_ambient = text.startswith("export ") and not any(map(_SECRET.search, variables))
+        else:  # what is carried is run and not sourced, so a guard would start the script's main program
+            is_ambient = not _SOURCING_GUARD.search(text)
+        statements.append(Statement(text, functions, variables, _mentions(text), is_ambient))
     return statements
 
 
 def needed_by(command: str, libraries: Sequence[Sequence[Statement]]) -> str:
     """The statements that define what `command` uses, and what those use in turn, in their own order."""
-    # A file that merely shares a helper's name is no call.
-    script = parse([command])
-    programs = {each.words[0].text for each in script.commands if each.words}
-    calls_later = programs & {"eval", "trap", "bash", "xargs", "find", "watch"}
-    names = {*programs, *(_mentions(command) if calls_later else re.findall(r"\$\{?[#!]?(\w+)", command))}
-
+    functions, variables = _used_by(command)
     chosen: list[Statement] = []
-    while (wanted := list(_wanted(libraries, names))) != chosen:
+    while (wanted := list(_wanted(libraries, functions, variables))) != chosen:
         chosen = wanted
-        names.update(*(statement.mentions for statement in chosen))
+        for statement in chosen:
+            functions |= statement.mentions
+            variables |= statement.mentions
     return "\n".join(statement.source for statement in chosen)
 
 
-def _wanted(libraries: Sequence[Sequence[Statement]], names: set[str]) -> Iterator[Statement]:
+def _used_by(command: str) -> tuple[set[str], set[str]]:
+    """The command holds the user's values, and one that merely spells a name must not fetch its definition."""
+    script, code = parse([command]), without_literals(command)
+    functions = {each.words[0].text for each in script.commands if each.words}
+    if functions & _CALL_BY_NAME or UNKNOWN in functions:
+        functions |= _mentions(command)
+    arithmetic = " ".join(re.findall(r"\(\((.*?)\)\)", code))
+    return functions, {*re.findall(r"\$\{?[#!]?(\w+)", code), *re.findall(r"\w+", arithmetic)}
+
+
+def _wanted(libraries: Sequence[Sequence[Statement]], functions: set[str], variables: set[str]) -> Iterator[Statement]:
+    families = tuple(name for name in functions if name[1:].endswith("_"))  # as in "handle_$1"
+
+    def is_used(statement: Statement) -> bool:
+        is_called = any(name in functions or name.startswith(families) for name in statement.functions)
+        return is_called or bool(statement.variables & variables)
+
     for library in libraries:
-        defining = [each for each in library if names & (each.functions | each.variables)]
-        # What defines nothing, such as `shopt -s nullglob`, may matter to any function beside it.
-        yield from (each for each in library if each in defining or (defining and not each.functions | each.variables))
+        if any(map(is_used, library)):
+            yield from (each for each in library if each.is_ambient or is_used(each))
 
 
 def _split(source: str) -> Iterator[str]:
@@ -76,4 +99,5 @@ def _variables(script: Script) -> Iterator[str]:
 
 
 def _mentions(text: str) -> frozenset[str]:
+    text = re.sub(r"""(?m)^\s*#.*| # [^'"\n]*$""", "", text)
     return frozenset((*_NAME.findall(text), *re.findall(r"\w+", text)))

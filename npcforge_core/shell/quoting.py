@@ -10,6 +10,12 @@ def is_plain(text: str) -> bool:
     return bool(re.fullmatch(r"[\w@%+=:,./-]+", text))
 
 
+def without_literals(source: str) -> str:
+    """`source` with a `_` for each escaped character and each run in single quotes, where nothing is syntax."""
+    runs = r""""(?:\\.|[^"\\])*"|\\.|\$'(?:\\.|[^'\\])*'|'[^']*'"""
+    return re.sub(runs, lambda run: re.sub(r"\\.", "_", run[0]) if run[0][0] == '"' else "_", source, flags=re.DOTALL)
+
+
 def escape(text: str, specials: str) -> str:
     """Put a backslash before each backslash and each of `specials`."""
     for char in "\\" + specials:

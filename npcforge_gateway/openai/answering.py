@@ -11,6 +11,7 @@ from npcforge_core import Npc, Reply
 from npcforge_gateway.bodies import optional
 from npcforge_gateway.context import gateway
 from npcforge_gateway.errors import Invalid
+from npcforge_gateway.openai.commands import with_helpers_risk
 from npcforge_gateway.openai.front_ends import answer_chore, unwrap
 from npcforge_gateway.openai.history import History
 from npcforge_gateway.openai.offers import read_offer
@@ -60,14 +61,15 @@ def answer(body: Mapping[str, Any], transcript: Transcript, *, messages_key: str
     turn = take_turn(npc, text, history.state(), environment, tools)
     record(npc, text, turn)
 
-    message = present(npc, turn.reply, offer)
+    reply = with_helpers_risk(npc, turn.reply)
+    message = present(npc, reply, offer)
     if outputs := [each["output"] for each in turn.results if each["output"]]:
         message = Message(f"{message.text}\n\n{show_results(outputs)}".lstrip())
     if offer.demands_a_call and not message.calls:
         problem = f'"tool_choice" demands a call, but {npc.name} has none to make. It replied: {message.text}'
         raise Invalid(problem, "tool_choice", "no_tool_call")
     history.extend(Exchange(last.said, *message), turn.state)
-    grade = _grade(turn.reply) | ({"results": turn.results} if turn.results else {})
+    grade = _grade(reply) | ({"results": turn.results} if turn.results else {})
     return Answer(npc.name, message.text, _by_id(message.calls, history.digest), grade, transcript.words)
 
 

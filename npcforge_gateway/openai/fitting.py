@@ -13,6 +13,7 @@ from npcforge_gateway.openai.offers import ClientTool
 _TYPES = {str: "string", bool: "boolean", int: "integer", float: "number", list: "array", dict: "object"}
 _PROSE = re.compile("(?i)explanation|description|goal|reason|summary|justification|title|purpose|intent|comment|note")
 _FOLDER = re.compile("(?i)cwd|work(ing)?_?(dir|directory|folder)|dir(ectory)?")
+_IN_THE_BACKGROUND = {"mode": "async", "isBackground": True, "waitForCompletion": False, "run_in_background": True}
 _TIME_LIMIT_SECONDS = 120
 
 
@@ -26,6 +27,8 @@ def fit_command(tool: ClientTool, command: str, authored: Mapping[str, Any], is_
         return None
 
     required = _required(tool)
+    if authored.get("mode") == "async" or authored.get("isBackground") is True:
+        authored = {**_IN_THE_BACKGROUND, **authored}
     for name in dict.fromkeys([*tool.properties, *required]):
         schema = _as_schema(tool.properties.get(name))
         choices = [authored[name]] if name in authored else []
@@ -57,20 +60,23 @@ def _stand_ins(name: str, schema: Mapping[str, Any], explanation: str, is_truste
     """Values for a required parameter, best first. They ask for a plain run in the foreground."""
     if re.search("(?i)approv|confirm", name) and not re.search("(?i)skip|auto|approved|confirmed", name):
         return [not is_trusted]
-    if _PROSE.search(name) and "enum" not in schema:
-        return [explanation, False]
-    choices: list[Any] = [schema["default"]] if "default" in schema else []
-    choices += [None] * ("null" in _types(schema))
+    if _PROSE.search(name) and "enum" not in schema and _accepts(schema, explanation):
+        return [explanation]
+    own = [schema["default"]] if "default" in schema else [None] if "null" in _types(schema) else []
+    return [*own, *_plain_values(name, schema)]
+
+
+def _plain_values(name: str, schema: Mapping[str, Any]) -> list[Any]:
     if isinstance(listed := schema.get("enum"), list):
-        return [*choices, "sync", "foreground", "bash", *listed[:1]]
+        return ["sync", "foreground", "bash", *listed[:1]]
+    if "boolean" in _types(schema):
+        return ["wait" in name.lower() or name.lower() == "blocking"]
     if re.search("(?i)time_?out", name):
         unit = f"{name} {schema.get('description', '')}"
         is_in_seconds = re.search("(?i)sec", unit) and not re.search("(?i)milli", unit)
         limit, most = _TIME_LIMIT_SECONDS * (1 if is_in_seconds else 1000), schema.get("maximum")
-        return [*choices, min(limit, most) if isinstance(most, int | float) else limit]
-    if name == "mode" or _FOLDER.fullmatch(name):
-        choices.append("sync" if name == "mode" else ".")
-    return [*choices, "wait" in name.lower() or name.lower() == "blocking"] if "boolean" in _types(schema) else choices
+        return [min(limit, most) if isinstance(most, int | float) else limit]
+    return ["sync"] if name == "mode" else ["."] if _FOLDER.fullmatch(name) else []
 
 
 def _accepts(schema: Mapping[str, Any], value: Any) -> bool:

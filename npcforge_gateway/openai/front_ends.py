@@ -20,15 +20,16 @@ def unwrap(message: str) -> str:
     """The user's own words."""
     if "</" not in message:
         return message
+    if message.lstrip().startswith(_TASK):  # documents that were retrieved for the question that follows them
+        message = message.rpartition("</context>")[2].strip()
     # The last block, and all of it if the user's own text holds such tags.
     depth = end = 0
     for tag in reversed(list(_WRAPPER.finditer(message))):
         if tag[1]:
             depth, end = depth + 1, end or tag.start()
         elif depth and not (depth := depth - 1):
-            return message[tag.end() : end].strip()
-    if message.lstrip().startswith(_TASK):  # documents that were retrieved for the question that follows them
-        return message.rpartition("</context>")[2].strip()
+            is_in_a_quoted_file = message.count("```", 0, tag.start()) % 2 and "```" in message[end:]
+            return message if is_in_a_quoted_file else message[tag.end() : end].strip()
     return message
 
 

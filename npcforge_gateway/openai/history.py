@@ -10,8 +10,10 @@ from typing import Any
 
 from npcforge_core import Environment, Npc, Reply, StateError, StoreError
 from npcforge_core.dialogue.state import State
+from npcforge_core.index.dataset import Dataset
 from npcforge_core.limits import MESSAGE_CHARACTERS
 from npcforge_gateway.context import gateway
+from npcforge_gateway.openai.commands import with_helpers_risk
 from npcforge_gateway.openai.front_ends import answer_chore, unwrap
 from npcforge_gateway.openai.offers import Offer
 from npcforge_gateway.openai.presenting import as_text, authored_calls, fitted_calls
@@ -77,13 +79,16 @@ class History:
         log.error("%s", error)
 
     def _digest(self, essences: Sequence[object]) -> str:
-        return hashlib.sha256(json.dumps([self._npc.name, self._environment.platform, essences]).encode()).hexdigest()
+        dataset = self._npc.intents
+        assert isinstance(dataset, Dataset)
+        npc = self._npc.name, dataset.store.content_checksum
+        return hashlib.sha256(json.dumps([npc, self._environment.platform, essences]).encode()).hexdigest()
 
     def _replay(self, exchange: Exchange, text: str, state: StateJson | None) -> StateJson | None:
         if answer_chore(exchange.said) is not None:
             return state
         reply = self._npc.respond(text, state=state, environment=self._environment)
-        if self._is_as_recorded(reply, exchange):
+        if self._is_as_recorded(with_helpers_risk(self._npc, reply), exchange):
             return reply.state
         # The user saw something else, so "it" and an answer to a question would mean something else too.
         return State.from_json(reply.state)._replace(question=None, referents=()).to_json()

@@ -13,10 +13,13 @@ _MEANS_TERMINAL = {"terminal", "shell", "bash", "zsh", "sh", "command", "cmd", "
 _TERMINAL_WORDS = _MEANS_TERMINAL | {"run", "execute", "in", "local", "tool"}
 _COMMAND_PARAMETERS = ("command", "cmd", "commands", "command_line", "commandLine", "CommandLine", "script")
 
-_POSIX = r"bash|zsh|dash|ksh|sh|wsl"
-_OTHER = r"powershell|pwsh|cmd\.exe|command prompt|windows cmd|shell:? cmd|^\W*cmd|fish|nushell|nu|t?csh"
-_SHELL = re.compile(rf"(?<![.\w])(?:(?P<posix>{_POSIX})|{_OTHER})\b", re.IGNORECASE)
-_OTHER_SHELL = re.compile(rf"\b(?:{_OTHER})\b", re.IGNORECASE)
+_POSIX_SHELLS = ("bash", "zsh", "dash", "ksh", "sh", "wsl")
+_SHELLS = "|".join(
+    [*_POSIX_SHELLS, "powershell", "pwsh", r"cmd(?=\.exe)", "command prompt", "fish", "nushell", "t?csh"]
+)
+_MENTIONED = re.compile(rf"(?<![.\w])({_SHELLS})\b", re.IGNORECASE)
+_NAMED = re.compile(rf"\b({_SHELLS}|cmd|nu)\b", re.IGNORECASE)
+_STATED = re.compile(r"(?:and shell|persistent|to execute(?: Windows)?) +(.{1,80}?)(?:\.? |$)", re.MULTILINE)
 _SYSTEM = re.compile(r"optimized for (\w+)")
 _PLATFORMS = {"linux": "linux", "macos": "macos", "darwin": "macos", "windows": "windows", "win32": "windows"}
 
@@ -46,11 +49,15 @@ class Offer(NamedTuple):
     tools: Mapping[str, ClientTool] | None
     """Those that may be called. With None the client has said nothing, and any may be."""
     terminal: ClientTool | None = None
-    shell: str | None = ""
-    """The terminal's POSIX shell. It is empty if unknown, and None if it is of another kind."""
+    shell: str = ""
+    """The terminal's, if it is known."""
     platform: str | None = None
     demands_a_call: bool = False
     takes_many_calls: bool = True
+
+    @property
+    def has_posix_shell(self) -> bool:
+        return self.shell in _POSIX_SHELLS if self.shell else self.platform != "windows"
 
 
 def read_offer(body: Mapping[str, Any], transcript: Transcript) -> Offer:
@@ -66,7 +73,7 @@ def read_offer(body: Mapping[str, Any], transcript: Transcript) -> Offer:
     return Offer(
         None if says_nothing else allowed,
         terminal,
-        _shell(f"{terminal.name} {terminal.description}" if terminal else "", transcript.shell, platform),
+        _shell(terminal, transcript.shell, platform) if terminal else "",
         platform,
         demands_a_call,
         optional(body, "parallel_tool_calls", bool) is not False,
@@ -107,11 +114,10 @@ def _terminal(tools: Mapping[str, ClientTool]) -> ClientTool | None:
     return min(terminals, key=lambda tool: not re.search("(?i)terminal|(?<!power)shell|bash", tool.name), default=None)
 
 
-def _shell(description: str, default: str, platform: str | None) -> str | None:
-    """The first shell named is the one in use: descriptions go on to compare it with others."""
-    found = _SHELL.search(description)
-    if platform == "windows" and _OTHER_SHELL.search(description):
-        found = None if _SHELL.search(default) else _OTHER_SHELL.search(description)
-    if found := found or _SHELL.search(default):
-        return posix.lower() if (posix := found.groupdict().get("posix")) else None
-    return None if platform == "windows" else ""
+def _shell(terminal: ClientTool, default: str, platform: str | None) -> str:
+    """Descriptions mention other shells in passing, so a plain statement counts before a mention does."""
+    for statement in (*_STATED.findall(terminal.description), default, terminal.name):
+        if found := _NAMED.search(statement):
+            return found[1].lower()
+    found = _MENTIONED.search(terminal.description)
+    return found[1].lower() if found and platform != "windows" else ""

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from npcforge_core import Npc, Reply, ToolCall
 from npcforge_core.ndf.calls import TERMINAL, arguments_of, call_part, name_of
+from npcforge_core.shell import join_commands
 from npcforge_gateway.openai.commands import for_terminal, with_helpers
 from npcforge_gateway.openai.fitting import fit_arguments, fit_command
 from npcforge_gateway.openai.offers import Offer
@@ -41,10 +42,10 @@ def as_text(npc: Npc, reply: Reply) -> str:
         choices = "\n".join(f"{number}. {each['input'][0]}" for number, each in enumerate(related, 1))
         return _paragraphs(reply.response, choices)
     blocks = [
-        _fenced(with_helpers(npc, call.arguments["command"]), "bash")
-        if call.name == TERMINAL
+        _fenced(with_helpers(npc, call.command), "bash")
+        if call.command
         else _fenced(_json({"tool": call.name, "arguments": call.arguments}, indent=2), "json")
-        for call in _joined(reply)
+        for call in _joined(reply.calls)
     ]
     return _paragraphs(reply.response or reply.description, *blocks, _reason_to_hold_back(npc, reply))
 
@@ -55,10 +56,10 @@ def show_results(results: Sequence[str]) -> str:
 
 def authored_calls(npc: Npc, reply: Reply) -> list[Call]:
     calls = []
-    for tool, call in zip((tool for piece in reply.tools for tool in piece), reply.calls, strict=True):
+    for tool, call in _with_authored(reply):
         arguments = call.arguments
-        if call.name == TERMINAL and "command" in arguments:
-            arguments = {**arguments, "command": with_helpers(npc, arguments["command"])}
+        if call.command:
+            arguments = {**arguments, "command": with_helpers(npc, call.command)}
         is_free_text = arguments_of(tool) is None
         calls.append(Call(name_of(tool), str(call_part(tool)["arguments"]) if is_free_text else _json(arguments)))
     return calls
@@ -66,32 +67,38 @@ def authored_calls(npc: Npc, reply: Reply) -> list[Call]:
 
 def fitted_calls(npc: Npc, reply: Reply, offer: Offer) -> list[Call]:
     """All of the calls or none, since half of a request must not run."""
-    calls = [_fit(npc, reply, call, offer) for call in _joined(reply)]
+    # The engine takes any "command" for the shell's, but the client may have the very tool that the author named.
+    others = {name for name, tool in (offer.tools or {}).items() if not tool.command_parameter}
+    wanted = [
+        call._replace(name=name) if (name := name_of(tool)) in others else call for tool, call in _with_authored(reply)
+    ]
+    calls = [_fit(npc, reply, call, offer) for call in _joined(wanted)]
     return [call for call in calls if call] if all(calls) else []
 
 
 def _fit(npc: Npc, reply: Reply, call: ToolCall, offer: Offer) -> Call | None:
-    arguments: Mapping[str, Any] | None = None
-    if call.name != TERMINAL:
-        if tool := (offer.tools or {}).get(call.name):
-            arguments = fit_arguments(tool, call.arguments)
-    elif (tool := offer.terminal) and offer.shell is not None:
-        command = for_terminal(npc, call.arguments["command"], offer.shell)
+    tool = offer.terminal if call.name == TERMINAL else (offer.tools or {}).get(call.name)
+    arguments = None
+    if tool and call.name != TERMINAL:
+        arguments = fit_arguments(tool, call.arguments)
+    elif tool and call.command and offer.has_posix_shell and (command := for_terminal(npc, call.command, offer.shell)):
         explanation = call.arguments.get("explanation") or reply.description or reply.response or "Run a command."
         authored = {**call.arguments, "explanation": explanation}
         arguments = fit_command(tool, command, authored, is_trusted=reply.permission == "yolo")
     return Call(tool.name, _json(arguments)) if tool and arguments is not None else None
 
 
-def _joined(reply: Reply) -> Iterator[ToolCall]:
+def _with_authored(reply: Reply) -> Iterator[tuple[Mapping[str, Any], ToolCall]]:
+    return zip((tool for piece in reply.tools for tool in piece), reply.calls, strict=True)
+
+
+def _joined(calls: Sequence[ToolCall]) -> Iterator[ToolCall]:
     """Commands in a row become one, since a client would run several at once, or go on after one fails."""
-    for name, group in groupby(reply.calls, key=lambda call: call.name):
-        calls = list(group)
-        if name == TERMINAL:
-            shared = calls[0].arguments if len(calls) == 1 else {}
-            yield ToolCall(name, {**shared, "command": reply._replace(calls=calls).command or ":"})
-        else:
-            yield from calls
+    for are_commands, group in groupby(calls, key=lambda call: bool(call.command)):
+        row = list(group)
+        if are_commands and len(row) > 1:
+            row = [ToolCall(TERMINAL, {"command": join_commands([call.command for call in row])})]
+        yield from row
 
 
 def _reason_to_hold_back(npc: Npc, reply: Reply) -> str:

@@ -14,6 +14,7 @@ from npcforge_gateway.openai.transcript import Transcript, call_in, messages_in,
 
 _NEED_STORAGE = ("previous_response_id", "conversation", "prompt", "background")
 _NOTHING_IS_STORED = 'The gateway stores no responses. Send the whole conversation as "input", with "store": false.'
+_DEEPEST = 100
 
 Event = tuple[str, Mapping[str, Any]]
 
@@ -23,6 +24,7 @@ def create() -> ResponseReturnValue:
     for name in _NEED_STORAGE:
         if body.get(name):
             raise Invalid(f'"{name}" is not supported. {_NOTHING_IS_STORED}', name, "unsupported_parameter")
+    _check_nesting([body.get(name) for name in ("metadata", "tools", "tool_choice")])
     is_streamed, metadata = optional(body, "stream", bool), optional(body, "metadata", dict)
     is_text = (optional(optional(body, "text", dict) or {}, "format", dict, "text") or {}).get("type", "text") == "text"
     said = answer(body, _transcript(body), messages_key="input", wants_json=None if is_text else "text.format")
@@ -52,6 +54,15 @@ def create() -> ResponseReturnValue:
     return event_stream(
         (name, {"type": name, "sequence_number": n, **fields}) for n, (name, fields) in enumerate(events)
     )
+
+
+def _check_nesting(level: list[Any]) -> None:
+    """These are sent back, and what could just be read may be too deep to write."""
+    for _ in range(_DEEPEST):
+        holders = (each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list))
+        if not (level := [part for holder in holders for part in holder]):
+            return
+    raise Invalid(f"The tools and the metadata may be nested {_DEEPEST} deep.")
 
 
 def _transcript(body: Mapping[str, Any]) -> Transcript:

@@ -23,7 +23,7 @@ class Call(NamedTuple):
 
 
 class Exchange(NamedTuple):
-    """What the user said, and the first reply to it."""
+    """What the user said, and the reply to it."""
 
     said: str
     text: str = ""
@@ -41,7 +41,7 @@ class Transcript:
         self.system = self.shell = ""
         """What an editor has said about the user's machine."""
         self.last_role = ""
-        self._is_replying = self._awaits_result = False
+        self._awaits_result = False
 
     def add(self, role: object, text: str, place: str, calls: Sequence[Call] = ()) -> None:
         self.words += len(text.split())
@@ -53,7 +53,7 @@ class Transcript:
             self._add_reply(text, calls)
         elif role in ("tool", "function"):
             self.results.append(text)
-            self.last_role, self._is_replying, self._awaits_result = "tool", False, False
+            self.last_role, self._awaits_result = "tool", False
         elif role not in ("system", "developer"):
             raise Invalid(f'"{place}.role" must be user, assistant, tool, system or developer.', f"{place}.role")
 
@@ -68,10 +68,11 @@ class Transcript:
             return
         self.exchanges.append(Exchange(text))
         self.results.clear()
-        self.last_role, self._is_replying, self._awaits_result = "user", True, False
+        self.last_role, self._awaits_result = "user", False
 
     def _add_reply(self, text: str, calls: Sequence[Call]) -> None:
-        if self._is_replying:  # the Responses API sends one reply as several items
+        """One reply may come as several messages. Text after a call only shows its result, and changes no state."""
+        if self.exchanges and (calls or not self.exchanges[-1].calls):
             said, earlier, earlier_calls = self.exchanges[-1]
             self.exchanges[-1] = Exchange(said, earlier + text, (*earlier_calls, *calls))
         self.results.clear()

@@ -79,6 +79,7 @@ def test_commands_in_a_row_are_one_call(complete):
         {"tools": terminal("Runs Windows PowerShell 5.1 commands. Do not write bash.")},
         {"tools": terminal("Runs commands in a fish session, which is not bash.")},
         {"tools": terminal("Choose commands optimized for win32 and x64 and shell cmd.exe")},
+        {"tools": terminal("Edit no files with bash commands. Write for linux and x64 and shell /usr/bin/nu.")},
         {"tools": [tool("PowerShell", command=TEXT)]},
         {
             "tools": [*terminal(), tool("other")],
@@ -98,6 +99,8 @@ def test_a_command_is_text_where_it_cannot_be_a_call(complete, fields):
         ("current OS is: Windows", "Runs bash, or PowerShell on Windows.", 0),
         ('current OS is: Windows\nThe default shell is: "bash.exe"', "Runs bash, or PowerShell on Windows.", 1),
         ('current OS is: Linux\nThe default shell is: "fish"', "Runs a script such as build.sh.", 0),
+        ('current OS is: Linux\nThe default shell is: "pwsh"', "Never start a sub-shell with bash -c.", 0),
+        ('current OS is: Linux\nThe default shell is: "fish"', "Runs in a persistent zsh terminal.", 1),
         ("current OS is: macOS", "Runs zsh. It is not PowerShell.", 1),
     ],
 )
@@ -159,6 +162,9 @@ def test_another_tool_is_called_only_if_it_is_offered_and_fits(complete, install
         ('echo "hi!there"', "bash", True),
         ("test -e a || exit 3", "bash", True),
         ("echo 'a\tb'", "bash", True),
+        ('echo "$HOME" "${HOME}" $?', "zsh", False),
+        ("curl localhost/?a=1", "zsh", True),
+        ("echo 'a\\nb'", "zsh", True),
     ],
 )
 def test_a_command_gets_a_bash_of_its_own_if_it_needs_one(complete, install, runs, command, shell, is_wrapped):
@@ -168,6 +174,35 @@ def test_a_command_gets_a_bash_of_its_own_if_it_needs_one(complete, install, run
         not is_wrapped,
         is_wrapped,
     )
+    assert "\t" not in arguments["command"]
+
+
+def test_a_change_of_folder_that_would_be_lost_is_text(complete, install, runs):
+    install("bot", {"input": ["go"], "tools": runs("test -d x || exit 1; cd x")})
+    assert complete("go", model="bot", tools=terminal()).calls == []
+
+
+def test_odd_calls_are_not_taken_for_commands(complete, install):
+    calls = {
+        "walk": {"name": "Move", "arguments": {"command": "forward"}},
+        "list": {"name": "run_in_terminal", "arguments": {"command": ["ls", "-l"]}},
+        "idle": {"name": "run_in_terminal", "arguments": {}},
+        "serve": {"name": "run_in_terminal", "arguments": {"command": "sleep 9", "mode": "async"}},
+    }
+    install("bot", *({"input": [text], "tools": [call]} for text, call in calls.items()))
+    tools = [tool("Move", command=TEXT), tool("run_in_terminal", command=TEXT, isBackground=FLAG)]
+    assert [complete(text, model="bot", tools=tools).calls for text in calls] == [
+        [("Move", {"command": "forward"})],
+        [],
+        [],
+        [("run_in_terminal", {"command": "sleep 9", "isBackground": True})],
+    ]
+
+
+def test_a_helper_that_destroys_is_text(complete, install, runs):
+    install("bot", {"input": ["tidy"], "tools": runs("tidy")}, files={"scripts/a.sh": "tidy() { rm -rf build; }"})
+    reply = complete("tidy", model="bot")
+    assert (reply.calls, reply.risk) == ([], "destroy")
 
 
 HELPERS = """#!/bin/bash

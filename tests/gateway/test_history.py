@@ -62,6 +62,20 @@ def test_a_different_reply_clears_the_question_and_the_referents(complete):
     assert complete("count", assistant("many"), "count").text == "2"
 
 
+def test_what_another_model_went_on_to_say_clears_them_too(complete):
+    assert complete("create", complete("create").message, RESULT, assistant("Your name?"), "a.txt").calls == []
+    ours, theirs = (complete(f"create {name}").message for name in ("a.txt", "b.txt"))
+    assert complete("create a.txt", ours, RESULT, theirs, RESULT, "print it").calls == []
+
+
+def test_the_cache_is_for_one_version_of_the_dataset(complete, install, make_client):
+    ping = {"input": ["ping"], "output": "Pong."}
+    install("bot", ping)
+    history = ["ping", complete("ping", model="bot").message]
+    install("bot", ping | {"context": [{"input": ["why"], "output": "Habit."}]})
+    assert complete(*history, "why", model="bot", client=make_client()).text == "Habit."
+
+
 def test_a_reply_may_come_back_a_little_changed(complete, client):
     message = complete("create a.txt").message
     function = message["tool_calls"][0]["function"]

@@ -33,7 +33,9 @@ def test_npcs_do_not_share_a_session(client, install):
     assert [say(client, "count", npc, session="a")["response"] for npc in ("helper", "other", "HELPER")] == list("112")
 
 
-@pytest.mark.parametrize(("session", "quoted"), [("a", "a"), ("team/ana é?", "team%2Fana%20%C3%A9%3F")])
+@pytest.mark.parametrize(
+    ("session", "quoted"), [("a", "a"), ("/a\n", "%2Fa%0A"), ("team/ana é?", "team%2Fana%20%C3%A9%3F")]
+)
 def test_a_session_can_be_deleted(client, session, quoted):
     say(client, "count", session=session)
     assert [client.delete(f"/api/chat/helper/sessions/{quoted}").status_code for _ in range(2)] == [204, 204]
