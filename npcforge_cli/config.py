@@ -2,21 +2,18 @@
 
 import json
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import click
 
 from npcforge_cli.completion import npc_names
+from npcforge_cli.filesystem import plain_os_errors
 from npcforge_cli.output import json_option, show, show_json, show_table
 from npcforge_core import NpcForgeError
-from npcforge_core.atomic import write_atomically
 from npcforge_core.errors import did_you_mean
 from npcforge_core.ndf.diagnostics import Place, Report
 from npcforge_core.plugins import KINDS, Plugins
 from npcforge_core.registry import Location, locate
-
-_NDF_VERSION = "1.0"
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -75,6 +72,7 @@ def _show_all(location: Location, settings: dict[str, Any], as_json: bool) -> No
 
 
 def _change(location: Location, key: str, text: str | None, add: bool) -> None:
+    from npcforge_cli.editing import EditedFile, ndf_versions
     from npcforge_core.ndf.config import check_settings
     from npcforge_core.ndf.documents import Entry
 
@@ -92,11 +90,10 @@ def _change(location: Location, key: str, text: str | None, add: bool) -> None:
             raise NpcForgeError(f'"{key}" was not set: {problems[0].problem} {problems[0].mend}')
         for name in value if key in KINDS else ():
             Plugins().select(key, name)
-    settings = {"ndf": _NDF_VERSION} | _with(_read_overlay(file), steps, value)
-    try:
-        write_atomically(file, (json.dumps(settings, indent=2) + "\n").encode())
-    except OSError as error:
-        raise NpcForgeError(f"{file} cannot be written: {error.strerror}.") from error
+    with plain_os_errors():
+        if not isinstance((edited := EditedFile(file)).value, dict):
+            raise NpcForgeError(f"{file} does not hold an object, so it is left as it is. Edit it by hand.")
+        edited.write({"ndf": ndf_versions()[-1]} | _with(edited.value, steps, value))
 
 
 def _parse(key: str, text: str) -> Any:
@@ -110,19 +107,6 @@ def _parse(key: str, text: str) -> Any:
     except ValueError:
         return [name.strip() for name in text.split(",") if name.strip()] if key in KINDS else text
     return value
-
-
-def _read_overlay(file: Path) -> dict[str, Any]:
-    try:
-        settings = json.loads(file.read_bytes().strip() or b"{}")
-    except FileNotFoundError:
-        return {}
-    except (OSError, ValueError) as error:
-        # Writing it back would drop its comments, or whatever else is in the way.
-        raise NpcForgeError(f"{file} is not plain JSON ({error}), so it is left as it is. Edit it by hand.") from error
-    if not isinstance(settings, dict):
-        raise NpcForgeError(f"{file} does not hold an object, so it is left as it is. Edit it by hand.")
-    return settings
 
 
 def _get(settings: Any, steps: Sequence[str]) -> Any:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from npcforge_cli.editing import ndf_versions
 from npcforge_cli.importers.model import NO_ANSWER, TAG_OPENING, NewIntent, NewNpc
 from npcforge_cli.staging import schema_line
 
@@ -16,7 +17,7 @@ def write_npc(npc: NewNpc, name: str, folder: Path) -> None:
     entries = [_entry(intent, closes) for intent in npc.intents]
     written = json.dumps([entries, npc.tags])
     tags = npc.tags | {tag: [text] for tag, text in _OWN_TAGS.items() if f"<||{tag}||>" in written}
-    config = {"$schema": schema_line("config", folder), "ndf": "1.0", "name": name, "lang": npc.lang}
+    config = {"$schema": schema_line("config", folder), "ndf": ndf_versions()[-1], "name": name, "lang": npc.lang}
     files = {
         "config.json": _without_empty(config),
         "dataset/dataset_imported.json": {"$schema": schema_line("dataset", folder), "intents": entries},

@@ -1,14 +1,14 @@
 """The phrases that a user has added to an NPC's intents: "adds_to" entries in one file of the overlay."""
 
-import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from npcforge_cli.checks.results import quoted
 from npcforge_cli.checks.subject import Subject
+from npcforge_cli.editing import EditedFile, ndf_versions
 from npcforge_cli.filesystem import locked, plain_os_errors
-from npcforge_core import NpcForgeError, Reply, write_atomically
+from npcforge_core import NpcForgeError, Reply
 from npcforge_core.errors import did_you_mean
 from npcforge_core.ndf.calls import strings_in
 from npcforge_core.ndf.diagnostics import Report
@@ -16,9 +16,6 @@ from npcforge_core.ndf.documents import read_entries
 from npcforge_core.ndf.folders import scan_folder
 from npcforge_core.registry import Location
 from npcforge_core.text.tokens import input_key
-
-_NDF_VERSION = "1.0"
-_MEND = "Edit it by hand, or rename it to dataset_mine.json, which loads as well."
 
 
 def added_file(location: Location) -> Path:
@@ -45,17 +42,12 @@ def add_phrase(location: Location, phrase: str, intent: str, progress: Callable[
         file.parent.mkdir(parents=True, exist_ok=True)
         with locked(file.parent):
             _refuse_to_hide_files(location)
-            original = file.read_bytes() if file.exists() else None
-            document = _with_phrase(_parsed(original, file), phrase, intent)
-            text = json.dumps(document, indent=2, ensure_ascii=False) + "\n"
-            write_atomically(file, text.encode(errors="backslashreplace"))
+            edited = EditedFile(file)
+            edited.write(_with_phrase(_additions(edited.value, file), phrase, intent))
             try:
                 return _exact_reply(Subject(location, progress), phrase, intent)
             except BaseException:
-                if original is None:
-                    file.unlink()
-                else:
-                    write_atomically(file, original)
+                edited.restore()
                 raise
 
 
@@ -76,16 +68,11 @@ def _refuse_to_hide_files(location: Location) -> None:
             raise NpcForgeError(f"{problem} Rename it to dataset_mine{file.suffix} first.")
 
 
-def _parsed(content: bytes | None, file: Path) -> dict[str, Any]:
-    try:
-        document = json.loads((content or b"").strip() or json.dumps({"ndf": _NDF_VERSION, "intents": []}))
-    except ValueError as error:
-        # Writing it back would drop its comments, or whatever else is in the way.
-        raise NpcForgeError(f"{file} is not plain JSON ({error}), so it is left as it is. {_MEND}") from error
+def _additions(document: Any, file: Path) -> dict[str, Any]:
+    document = document or {"ndf": ndf_versions()[-1], "intents": []}
     if not isinstance(document, dict) or not isinstance(document.get("intents"), list):
-        raise NpcForgeError(f'{file} has no "intents" list, so it is left as it is. {_MEND}')
-    if (version := document.get("ndf", _NDF_VERSION)) != _NDF_VERSION:
-        raise NpcForgeError(f"{file} has format version {version}, not {_NDF_VERSION}. Upgrade NPC-Forge.")
+        mend = "Edit it by hand, or rename it to dataset_mine.json, which loads as well."
+        raise NpcForgeError(f'{file} has no "intents" list, so it is left as it is. {mend}')
     return document
 
 

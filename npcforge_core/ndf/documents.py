@@ -135,7 +135,7 @@ def _parse(text: str, place: Place, report: Report, empty: Any) -> tuple[Any, st
         try:
             return load(text)
         except json.JSONDecodeError:
-            return load(_TRAILING_COMMA.sub(_blank, _ODD_SPACE.sub(_blank, _COMMENT.sub(_blank, text))))
+            return load(without_trailing_commas(without_comments(text)))
     except json.JSONDecodeError as error:
         mend = next((mend for start, mend in _MENDS.items() if error.msg.startswith(start)), "Mend the syntax.")
         mend = next((own for start, own in _STRAY_MARKS.items() if text.startswith(start, error.pos)), mend)
@@ -148,6 +148,15 @@ def _parse(text: str, place: Place, report: Report, empty: Any) -> tuple[Any, st
     except ValueError:
         report.error(place, "A number is too large, or is NaN or Infinity.", "Put it in quotes.")
     return None
+
+
+def without_comments(text: str) -> str:
+    """They turn into spaces, as no-break spaces do, so that everything keeps its position."""
+    return _ODD_SPACE.sub(_blank, _COMMENT.sub(_blank, text))
+
+
+def without_trailing_commas(text: str) -> str:
+    return _TRAILING_COMMA.sub(_blank, text)
 
 
 def _finite(digits: str) -> float:

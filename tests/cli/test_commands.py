@@ -91,10 +91,20 @@ def test_config_mends_an_overlay_that_names_a_missing_plugin(forge, home, write_
     forge("chat", "termy", "hi")
 
 
-def test_config_does_not_drop_a_users_comments(forge, home, write_files):
-    write_files(home / "overlays/termy", {"config.json": "{} // mine"})
-    assert "left as it is" in forge("config", "termy", "threshold", "0.8", status=1).stderr
-    assert (home / "overlays/termy/config.json").read_text() == "{} // mine"
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_config_keeps_a_users_comments(forge, npc_folder, home, write_files, encoding):
+    text = '{\r\n  "ndf": "1.0",\r\n  "threshold": 0.6, // café\r\n}'
+    write_files(home / "overlays/bot", {"config.json": text.encode(encoding)})
+    forge("config", npc_folder(), "threshold", "0.8")
+    expected = '{\n  "ndf": "1.0",\n  "threshold": 0.8 // café\n}\n'
+    assert (home / "overlays/bot/config.json").read_bytes().decode() == expected
+
+
+@pytest.mark.parametrize(("text", "problem"), [('{"ndf": "2.0"}', "version 2.0"), ('{"a" 1}', "Put a colon")])
+def test_config_leaves_an_overlay_that_it_cannot_read(forge, npc_folder, home, write_files, text, problem):
+    write_files(home / "overlays/bot", {"config.json": text})
+    assert problem in forge("config", npc_folder(), "threshold", "0.8", status=1).stderr
+    assert (home / "overlays/bot/config.json").read_text() == text
 
 
 def test_validate(forge, npc_folder):

@@ -105,7 +105,7 @@ def test_logged_text_stays_text(bot):
         (" ", "fare", {}, "empty"),
         ("Ring the bell", "fare", {}, 'already an input of "bell"'),
         ("x " * 6000 + "x", "fare", {}, "Nothing was added"),
-        ("juggle", "fare", {"dataset_added.json": '// mine\n{"intents": []}'}, "not plain JSON"),
+        ("juggle", "fare", {"dataset_added.json": '[{"input": "x", "output": "y"}]'}, 'no "intents" list'),
         ("juggle", "fare", {"dataset_added.json": {"ndf": "2.0", "intents": []}}, "format version 2.0"),
         ("juggle", "fare", {"dataset.json": []}, "would no longer load"),
     ],
@@ -127,3 +127,10 @@ def test_a_terminal_is_offered_the_nearest_intents(bot):
     terminal.expect(pexpect.EOF)
     terminal.close()
     assert (terminal.exitstatus, say(bot, "any fare discount for students").status) == (0, "exact match")
+
+
+def test_comments_among_the_added_phrases_stay(bot, added, write_files):
+    write_files(added.parent, {added.name: '{"intents": [{"adds_to": "fare", "input": ["toll", /* mine */],},]}'})
+    forge("misses", bot, "--add", "juggle", "--intent", "fare")
+    assert '"toll", /* mine */' in added.read_text()
+    assert say(bot, "juggle").intent == "fare"
