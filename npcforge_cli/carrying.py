@@ -1,12 +1,12 @@
 """Carrying what a user added to an installed NPC, or edited in it, over to its next version."""
 
-import json
 import os
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from npcforge_cli.editing import EditedFile
 from npcforge_cli.manifest import digest, read_manifest, read_settings
 from npcforge_core import write_atomically
 
@@ -25,13 +25,17 @@ class Carried(NamedTuple):
 def carry_over(old: Path, new: Path) -> Carried:
     """`new` has its own manifest already, so that what is carried still counts as the user's next time."""
     before, after, carried = read_manifest(old), read_manifest(new), Carried([], [], [])
-    for name in before.users_files(old):
+    names = before.users_files(old)
+    # It is the user's even if it came in with an install, as it does from the original's folder.
+    if _LEARNED not in (*names, *after.files) and (old / _LEARNED).is_file():
+        names.append(_LEARNED)
+    for name in names:
         if name in after.files and after.files[name] == digest(old / name):
             continue
         is_contested = name in after.files and after.files[name] != before.files.get(name) and name != _LEARNED
         if is_contested and name == "config.json" and (mine := read_settings(old)) is not None:
             settings = _merge(before.config, mine, after.config, carried.settings)
-            write_atomically(new / name, (json.dumps(settings, indent=2) + "\n").encode())
+            write_atomically(new / name, EditedFile(old / name).holding(settings))
             carried.kept.append(name)
         elif is_contested or not _copy(old, new, name):
             carried.replaced.append(name)

@@ -13,14 +13,13 @@ from pathlib import Path
 
 import click
 
-import npcforge_core
 from npcforge_cli.completion import npc_names
 from npcforge_cli.copying import copy_npc
 from npcforge_cli.filesystem import plain_os_errors, remove_tree
 from npcforge_cli.manifest import write_manifest
 from npcforge_cli.output import shell_line, show
 from npcforge_cli.pip_commands import pip_command
-from npcforge_cli.staging import npc_name, package_named, registry_folder, schema_line, staged
+from npcforge_cli.staging import errors_in, npc_name, package_named, registry_folder, schema_line, staged
 from npcforge_core import DatasetError, NpcForgeError
 from npcforge_core.ndf.folders import is_npc_folder
 from npcforge_core.paths import overlay_folder
@@ -76,7 +75,7 @@ def _create_package(name: str, folder: Path) -> None:
         _render("package", draft, values)
         if not has_source:
             _write_npc(name, draft / values["module"])
-        elif errors := [each for each in npcforge_core.validate(source) if each.severity == "error"]:
+        elif errors := errors_in(source):
             raise DatasetError(errors)
         else:
             copy_npc(source, draft / values["module"])

@@ -14,10 +14,10 @@ from npcforge_cli.carrying import Carried, carry_over, is_spare
 from npcforge_cli.completion import npc_names
 from npcforge_cli.copying import copy_npc
 from npcforge_cli.filesystem import plain_os_errors
-from npcforge_cli.manifest import read_manifest, write_manifest
+from npcforge_cli.manifest import read_manifest, restore_manifest, write_manifest
 from npcforge_cli.output import count, shell_line, show
 from npcforge_cli.pip_commands import pip_command
-from npcforge_cli.staging import npc_name, package_named, registry_folder, staged, tidy, withdraw
+from npcforge_cli.staging import is_backup, npc_name, package_named, registry_folder, staged, tidy, withdraw
 from npcforge_core import DatasetError, NpcForgeError, printable
 from npcforge_core.errors import did_you_mean
 from npcforge_core.ndf.folders import is_npc_folder
@@ -148,11 +148,13 @@ def _refuse_nesting(source: Path, target: Path, dev: bool) -> None:
 def _put(source: Path, name: str, target: Path, dev: bool) -> None:
     is_update, carried = os.path.lexists(target), Carried([], [], [])
     replaces_a_copy = target.is_dir() and not target.is_symlink()
-    if replaces_a_copy:
-        read_manifest(target)  # which refuses a newer format
+    manifest = read_manifest(target) if replaces_a_copy else None  # which refuses a newer format
+    left: list[str] = []
     try:
         with staged(name, replace=True, is_spare=partial(is_spare, successor=None if dev else target)) as draft:
             if dev:
+                if manifest:
+                    left = [path for path in manifest.users_files(target) if not os.path.lexists(source / path)]
                 draft.rmdir()
                 draft.symlink_to(source.resolve(), target_is_directory=True)
             else:
@@ -160,6 +162,8 @@ def _put(source: Path, name: str, target: Path, dev: bool) -> None:
                 write_manifest(draft)
                 if replaces_a_copy:
                     carried = carry_over(target, draft)
+                if is_backup(source):
+                    restore_manifest(source, draft)
     except DatasetError as error:
         if not carried.kept:
             raise
@@ -171,6 +175,7 @@ def _put(source: Path, name: str, target: Path, dev: bool) -> None:
         show(f"Linked {name} to {source.resolve()}, so edits there are live.")
     else:
         show(f"{'Updated' if is_update else 'Installed'} {name} in {target}")
+    _show_names("Yours, and now only in the old folder", left)
     _show_names("Kept from the old copy", carried.kept)
     _show_names("Settings that keep your value, not the new one", carried.settings)
     _show_names("Replaced, with your version in the old folder", carried.replaced)

@@ -29,8 +29,16 @@ class Manifest(NamedTuple):
 
 def write_manifest(folder: Path) -> None:
     files = {name: digest(folder / name) for name in contents(folder)}
-    record = {"version": _VERSION, "files": files, "config": read_settings(folder) or {}}
-    write_atomically(folder / MANIFEST, json.dumps(record, indent=1).encode())
+    _write(folder, Manifest(files, read_settings(folder) or {}))
+
+
+def restore_manifest(backup: Path, folder: Path) -> None:
+    """What was the user's in a backup is theirs again in `folder`, its copy."""
+    _write(folder, read_manifest(backup))
+
+
+def _write(folder: Path, manifest: Manifest) -> None:
+    write_atomically(folder / MANIFEST, json.dumps({"version": _VERSION, **manifest._asdict()}, indent=1).encode())
 
 
 def read_manifest(folder: Path) -> Manifest:

@@ -14,7 +14,7 @@ from typing import Literal
 import npcforge_core
 from npcforge_cli.filesystem import exchange, locked, plain_os_errors, remove_tree
 from npcforge_cli.output import show
-from npcforge_core import DatasetError, NpcForgeError, ndf
+from npcforge_core import DatasetError, Diagnostic, NpcForgeError, ndf
 from npcforge_core.paths import npc_folders
 from npcforge_core.registry import OUTGOING, listings
 
@@ -55,6 +55,10 @@ def registry_folder(name: str) -> Path:
     return npc_folders()[0] / name
 
 
+def errors_in(folder: Path) -> list[Diagnostic]:
+    return [each for each in npcforge_core.validate(folder) if each.severity == "error"]
+
+
 def package_named(name: str) -> str | None:
     """The name and version of the installed distribution that has an NPC of this name."""
     sources = (listing.source for listing in listings() if listing.name == name)
@@ -93,6 +97,10 @@ def withdraw(target: Path, is_spare: Callable[[Path], bool]) -> None:
         _settle(target.rename(_backup_path(target)), work, is_spare)
 
 
+def is_backup(folder: Path) -> bool:
+    return folder.parent.name == _BACKUPS
+
+
 def tidy() -> None:
     """Clear up after processes that were killed."""
     for root in filter(Path.is_dir, npc_folders()):
@@ -126,7 +134,7 @@ def _work_folder(root: Path) -> Iterator[Path]:
 
 
 def _check(draft: Path, target: Path) -> None:
-    errors = [each for each in npcforge_core.validate(draft) if each.severity == "error"]
+    errors = errors_in(draft)
     for number, error in enumerate(errors):
         if error.place.file.is_relative_to(draft):  # which is about to be deleted
             file = target / error.place.file.relative_to(draft)

@@ -245,3 +245,31 @@ def test_a_terminal_is_asked_about_setup(source, home):
             terminal.send(keys)
             terminal.expect(pexpect.EOF)
         assert ((home / "npcs/bot").exists(), (home / "npcs/bot/mark").exists()) == expected
+
+
+def test_merged_settings_keep_the_users_comments(forge, source, installed, write_files):
+    write_files(installed, {"config.json": '{"name": "Zoë", // mine\n}'})
+    write_files(source, {"config.json": {"name": "Bot", "suggestions": 2}})
+    forge("install", source)
+    assert '"Zoë", // mine\n  "suggestions": 2' in (installed / "config.json").read_bytes().decode()
+
+
+def test_learned_entries_that_came_with_an_install_outlast_an_update(forge, source, write_files):
+    write_files(source, {LEARNED: says("x", "Yes.")})
+    forge("install", source)
+    (source / LEARNED).unlink()
+    forge("install", source)
+    assert answer("x") == "Yes."
+
+
+def test_files_in_a_restored_backup_are_still_the_users(forge, source, installed, write_files):
+    write_files(installed, {"dataset/dataset_mine.json": says("x", "Yes.")})
+    forge("uninstall", "bot")
+    forge("install", next(installed.parent.glob(".backups/*")), "--name", "bot")
+    forge("install", source)
+    assert answer("x") == "Yes."
+
+
+def test_a_link_names_the_users_files_that_it_leaves_behind(forge, source, installed, write_files):
+    write_files(installed, {LEARNED: says("x", "Yes.")})
+    assert f"only in the old folder: {LEARNED}" in forge("install", source, "--dev").stdout
