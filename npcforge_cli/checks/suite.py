@@ -5,6 +5,7 @@ from pathlib import Path
 
 from npcforge_cli.checks.conversations import check_conversation
 from npcforge_cli.checks.examples import check_counter_examples, check_examples
+from npcforge_cli.checks.files import check_files
 from npcforge_cli.checks.held_out import check_held_out
 from npcforge_cli.checks.patterns import check_patterns
 from npcforge_cli.checks.results import Finding, Result
@@ -15,6 +16,7 @@ from npcforge_core.ndf.diagnostics import Place
 from npcforge_core.registry import locate
 
 DATASET_CHECKS: Mapping[str, Callable[[Subject], Result]] = {
+    "files": check_files,
     "examples": check_examples,
     "counter-examples": check_counter_examples,
     "patterns": check_patterns,

@@ -31,10 +31,16 @@ class Source(NamedTuple):
 def read_npc(folders: Sequence[Folder], report: Report, progress: Progress = lambda step: None) -> Source:
     """Read as much as can be read. The result is fit to use only if `report` has no error."""
     config = read_config([folder.config for folder in folders if folder.config], report)
-    for stray in (stray for folder in folders for stray in folder.strays):
-        report.warn(Place(stray), "This file is not loaded.", f"Name it dataset_{stray.name} if it holds intents.")
+    report_strays(folders, report)
     definitions = read_definitions(folders, config.lang, report)
     return read_intents(folders, config, definitions, report, progress, compare=report.wants_warnings)
+
+
+def report_strays(folders: Sequence[Folder], report: Report) -> None:
+    for stray in (stray for folder in folders for stray in folder.strays):
+        # dataset.json loads only while no file has the underscore form.
+        name = f"{stray.stem}_more" if stray.stem in ("dataset", "templates") else f"dataset_{stray.stem}"
+        report.warn(Place(stray), "This file is not loaded.", f"Name it {name}{stray.suffix} if it holds intents.")
 
 
 def read_intents(

@@ -6,7 +6,7 @@ import sys
 HELLO = {"id": "hello", "input": ["hello"], "output": "Hi."}
 GOOD = {"name": "greeting", "turns": [{"say": "hello", "intent": "hello"}]}
 BAD = {"name": "greeting", "turns": [{"say": "hello", "response": "Bye"}]}
-CHECKS = ["examples", "counter-examples", "patterns", "held-out"]
+CHECKS = ["files", "examples", "counter-examples", "patterns", "held-out"]
 
 
 def run_pytest(folder, monkeypatch):

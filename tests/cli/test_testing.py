@@ -224,3 +224,15 @@ def test_every_npc_is_tested_and_a_broken_one_stops_no_other(home, write_files, 
     rows = json.loads(forge("test", "--json", status=1))
     assert [(row["npc"], row["passed"]) for row in rows] == [("a", False), ("b", True)]
     assert 'There is no NPC or folder "c"' in forge("test", "c", "b", status=1)
+
+
+def test_intents_in_a_file_that_does_not_load_are_not_green(write_files):
+    folder = write_files(Path("bot"), {"dataset/git.json": [HELLO]})
+    assert "Name it dataset_git.json" in forge("test", folder, status=1)
+    (folder / "dataset/git.json").unlink()
+    assert "note  files: no intents" in forge("test", folder)
+
+
+def test_a_file_that_another_keeps_from_loading_gets_a_note(npc_folder):
+    [note] = checks(npc_folder(HELLO, files={"dataset/dataset.json": [COPY]}))["files"]["notes"]
+    assert note["details"] == ["Name it dataset_more.json if it holds intents."]
