@@ -17,12 +17,12 @@ _NAMES = {
     "question": (
         "question q query queries utterance phrase phrasing paraphrase prompt input variant variation "
         "frage fragen pregunta pergunta domanda domande vraag vragen вопрос 问题 質問",
-        "text message request example pattern trigger instruction say faq user title alternative",
+        "text message request example pattern trigger instruction say faq user title alternative problem issue symptom",
     ),
     "answer": (
         "answer a response reply replies output "
         "antwort antworten respuesta resposta reponse risposta risposte antwoord antwoorden ответ 答案 回答",
-        "solution resolution completion content body bot assistant",
+        "solution resolution fix completion content body bot assistant",
     ),
     "id": ("intent intentname intentid", "id qnaid questionid tag label key"),
     "category": ("category categories categoryname kategorie categoria categorie", "topic section group theme thema"),

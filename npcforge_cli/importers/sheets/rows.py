@@ -10,6 +10,7 @@ from npcforge_cli.importers.sheets.columns import Layout, SheetOptions
 from npcforge_cli.importers.sheets.table import Cell, Row, Table
 
 _BULLET = re.compile(r"^\s*(?:[-*•–·]|\d{1,2}[.)])\s+")
+_WRAPPED = re.compile(r"^[A-Z].*[\w,] *\n *[a-z]", re.MULTILINE)  # a sentence that seems to go on in the next line
 
 
 class Pair(NamedTuple):
@@ -33,6 +34,8 @@ def read_pairs(table: Table, layout: Layout, options: SheetOptions, remarks: Rem
         pair = _pair(table.at(row), row, layout)
         for column in (at for at in layout.columns["question"] if at in row.cells and row.cells[at].link):
             remarks.leave_out(table.at(row, column), f"The question's link to {row.cells[column].link}")
+        for column in (at for at in layout.columns["question"] if _WRAPPED.search(row.text(at))):
+            remarks.note(table.at(row, column), "Each line is read as a question. If they are one, join them.")
         if options.fill_down and above:
             pair = _filled(pair, above)
         if pair.questions or pair.answers:

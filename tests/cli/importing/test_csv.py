@@ -230,3 +230,14 @@ def test_any_text_is_imported_or_refused(forge, write_files, tmp_path, header, p
         forge("test", "any", "--quick")
     else:
         assert result.stderr.startswith("Error: ")
+
+
+@pytest.mark.parametrize("header", ["Area;Problem;Solution", "Area;Issue;Fix"])
+def test_a_helpdesks_headings(imported, header):
+    bot = imported({"faq.csv": f"{header}\nPrinting;paper jam;Open the tray.\n"})
+    assert bot.entries == [{"id": "paper-jam", "input": ["paper jam"], "output": "Open the tray."}]
+
+
+def test_a_question_that_seems_wrapped_is_pointed_out(imported):
+    [note] = imported({"faq.csv": 'Q,A\n"How do I reset\nmy password?",Ask.\n"Hours\nWhen are you open?",Nine.'}).notes
+    assert note.startswith("faq.csv 2 A Each line is read as a question.")
