@@ -38,6 +38,13 @@ def test_the_originals_stored_setting_is_honoured(run_termy, home, write_files, 
     assert spoken() == heard
 
 
+def test_settings_that_cannot_be_read_are_not_overwritten(run_termy, home, write_files):
+    text = '{"city": "Oslo", // home\n}'
+    write_files(home, {"overlays/termy/settings.json": text})
+    assert "left as it is" in run_termy("--voice", "off", status=1).stderr
+    assert (home / "overlays/termy/settings.json").read_text() == text
+
+
 def test_a_speech_program_that_is_missing_stops_nothing(run_termy, home, write_files):
     write_files(home, {"overlays/bot/config.json": {"tts": "no-such-voice"}})
     done = run_termy("hello")

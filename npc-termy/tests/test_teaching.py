@@ -46,7 +46,7 @@ def test_what_was_added_by_hand_is_kept(run_termy, file, write_files, runs):
 
 def test_a_file_with_comments_is_left_alone(run_termy, file, write_files):
     write_files(file.parent, {file.name: "[] // mine"})
-    assert "left as it is" in run_termy("--teach", "ship it", "true", status=1).stderr
+    assert "has comments" in run_termy("--teach", "ship it", "true", status=1).stderr
     assert file.read_text() == "[] // mine"
 
 

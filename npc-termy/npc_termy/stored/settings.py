@@ -22,12 +22,15 @@ class Settings:
     def __init__(self, npc: Npc) -> None:
         self._file = termy_overlay(npc) / "settings.json"
         # The original's file is only ever read.
-        stored = _read(Path(os.path.expanduser(_OF_THE_ORIGINAL))) | _read(self._file)  # noqa: PTH111 (never raises)
+        files = Path(os.path.expanduser(_OF_THE_ORIGINAL)), self._file  # noqa: PTH111 (never raises)
+        stored = {name: value for file in files for name, value in (_read(file) or {}).items()}
         self.values = {name: str(stored[name]) for name in LASTING if name in stored}
 
     def store(self, values: Mapping[str, str]) -> None:
         self.values |= values
-        stored = {"version": _VERSION} | _read(self._file)
+        if (stored := _read(self._file)) is None:
+            raise TermyError(f"{self._file} is not a plain JSON object, so it is left as it is. Mend it, or delete it.")
+        stored = {"version": _VERSION} | stored
         if stored["version"] != _VERSION:
             raise TermyError(f"{self._file} has format version {stored['version']}, not {_VERSION}. Upgrade termy.")
         try:
@@ -36,9 +39,12 @@ class Settings:
             raise TermyError(f"{self._file} cannot be written: {error.strerror}.") from error
 
 
-def _read(file: Path) -> dict[str, Any]:
+def _read(file: Path) -> dict[str, Any] | None:
+    """None if the file holds something else."""
     try:
-        stored = json.loads(file.read_bytes())
-    except (OSError, ValueError):
+        stored = json.loads(file.read_bytes().strip() or b"{}")
+    except OSError:
         return {}
-    return stored if isinstance(stored, dict) else {}
+    except ValueError:
+        return None
+    return stored if isinstance(stored, dict) else None

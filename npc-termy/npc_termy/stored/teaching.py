@@ -88,8 +88,11 @@ class _TaughtFile:
         try:
             self._document: Any = json.loads((self._original or b"").strip() or b'{"ndf": "1.0", "intents": []}')
         except ValueError as error:
-            # Writing it back would drop its comments, or whatever else is in the way.
-            raise TermyError(f"{self.path} is not plain JSON ({error}), so it is left as it is. {_MEND}") from error
+            # The NPC has loaded, so this is something that NDF allows and plain JSON does not.
+            is_syntax = isinstance(error, json.JSONDecodeError)
+            cause = "has comments, trailing commas or no-break spaces" if is_syntax else "is not in UTF-8"
+            problem = f"{self.path} {cause}, which termy cannot write back, so it is left as it is."
+            raise TermyError(f"{problem} {_MEND}") from error
         intents = self._document.get("intents") if isinstance(self._document, dict) else self._document
         if not isinstance(intents, list):
             raise TermyError(f"{self.path} does not hold a list of intents, so it is left as it is. {_MEND}")
