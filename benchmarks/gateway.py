@@ -16,7 +16,7 @@ from pathlib import Path
 
 from load import Crowd, Tally, connection
 from tables import percent, print_table
-from traffic import MIX, BareTalk, OpenAiTalk, SessionTalk, Talk
+from traffic import MIX, BareTalk, OpenAiTalk, RepeatedTalk, SessionTalk, Talk
 
 _CONVERSATIONS = 64
 _ROUNDS, _WARM_UP_SECONDS = 4, 2
@@ -34,6 +34,7 @@ def report(workers: int, seconds: float) -> None:
             "termy, with sessions": Crowd(port, SessionTalk, _CONVERSATIONS),
             "termy, with no session or follow-up": Crowd(port, Talk, _CONVERSATIONS),
             "termy, chat completions": Crowd(port, OpenAiTalk, _CONVERSATIONS),
+            "termy, with sessions that all use the same values": Crowd(port, RepeatedTalk, _CONVERSATIONS),
         }
         tallies = asyncio.run(_take_turns(crowds, seconds))
         _print_rates(f"{_CONVERSATIONS} conversations at once, --workers {workers}: {MIX}", tallies)

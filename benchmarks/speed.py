@@ -43,7 +43,8 @@ def report(data: Path, scratch: Path) -> None:
         "rapidfuzz `token_set_ratio`, by `extractOne`": fuzzy_scan(examples),
         "rapidfuzz `token_set_ratio`, in a loop": fuzzy_loop(examples),
     }
-    timings = _time(systems, [request for request in requests if npc.respond(request).status != "exact match"])
+    unused = npcforge_core.load(large)  # the one that is timed would recall the requests
+    timings = _time(systems, [request for request in requests if unused.respond(request).status != "exact match"])
     ours = statistics.median(next(iter(timings.values())))
     rows = [[name, *_milliseconds(own), f"{statistics.median(own) / ours:.2f}"] for name, own in timings.items()]
     print_table("One request against the tldr intents", ["", "median, ms", "p99, ms", "times ours"], rows)

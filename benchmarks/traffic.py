@@ -80,6 +80,14 @@ class SessionTalk(Talk):
         return {"message": text, "session": self.name}
 
 
+class RepeatedTalk(SessionTalk):
+    """Every conversation has the same sentences, which the engine then recalls. None can be seen to cross."""
+
+    def lines(self) -> Iterator[Line]:
+        for text, status, shows in super().lines():
+            yield Line(text.replace(self.name, "report"), status, shows.replace(self.name, "report"))
+
+
 class OpenAiTalk(Talk):
     path = "/v1/chat/completions"
     remembers = True

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from npcforge_core.dialogue.environment import Environment
+from npcforge_core.dialogue.recall import Recall
 from npcforge_core.dialogue.reply import Reply
 from npcforge_core.dialogue.state import State
 from npcforge_core.dialogue.turn import Turn, check_length
@@ -39,7 +40,7 @@ class Npc:
     def __init__(self, location: Location, layers: Sequence[Dataset], parts: Mapping[str, Sequence[Any]]) -> None:
         self._location = location
         self._parts = parts
-        self._mind = Mind(layers, parts["matchers"], parts["sentiment"])
+        self._mind = Mind(layers, parts["matchers"], parts["sentiment"], Recall())
 
     def __repr__(self) -> str:
         return f"<Npc {self.name!r} with {len(self.intents)} intents>"

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from flask import Flask
 from flask.json.provider import DefaultJSONProvider
 
+from npcforge_core import Environment
 from npcforge_gateway import native, openai, operations, page
 from npcforge_gateway.bodies import BODY_BYTES
 from npcforge_gateway.catalog import Catalog
@@ -23,7 +24,7 @@ class _InOwnOrder(DefaultJSONProvider):
 def assemble(settings: Settings, plugins: Sequence[object], preload: bool) -> Flask:
     settings.check()
     sessions = Sessions(open_store(settings.sessions, plugins), settings.session_ttl)
-    shared = Gateway(settings, Catalog(plugins), sessions, Metrics())
+    shared = Gateway(settings, Catalog(plugins), sessions, Metrics(), _machine(settings))
 
     app = Flask("npcforge_gateway", static_folder=None)
     app.json = _InOwnOrder(app)
@@ -39,3 +40,10 @@ def assemble(settings: Settings, plugins: Sequence[object], preload: bool) -> Fl
     if preload:
         shared.catalog.preload()
     return app
+
+
+def _machine(settings: Settings) -> Environment:
+    """A gateway that others can reach tells nothing of its machine, and none knows a client's folder or programs."""
+    if settings.api_key or settings.allowed_hosts or settings.allowed_origins:
+        return Environment()
+    return Environment.current()._replace(working_folder="", programs=None)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from flask import current_app
 
+from npcforge_core import Environment
 from npcforge_gateway.catalog import Catalog
 from npcforge_gateway.metrics import Metrics
 from npcforge_gateway.sessions import Sessions
@@ -17,6 +18,8 @@ class Gateway(NamedTuple):
     catalog: Catalog
     sessions: Sessions
     metrics: Metrics
+    machine: Environment
+    """What turns may know of the server."""
 
 
 def gateway() -> Gateway:

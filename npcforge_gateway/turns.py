@@ -39,13 +39,8 @@ def server_tools(npc: Npc, *, may_be_retried: bool) -> set[str]:
 
 
 def client_environment(platform: str | None) -> Environment:
-    """A gateway that others can reach tells nothing of its machine, and none knows a client's folder or programs."""
-    settings = gateway().settings
-    if settings.api_key or settings.allowed_hosts or settings.allowed_origins:
-        environment = Environment(clock=datetime.now().astimezone())
-    else:
-        environment = Environment.current()._replace(working_folder="", programs=None)
-    return environment._replace(platform=platform) if platform else environment
+    machine = gateway().machine
+    return machine._replace(clock=datetime.now().astimezone(), platform=platform or machine.platform)
 
 
 def take_turn(npc: Npc, text: str, state: StateJson | None, environment: Environment, tools: Collection[str]) -> Turn:

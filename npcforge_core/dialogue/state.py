@@ -66,11 +66,17 @@ class State(NamedTuple):
                 turn=_typed(value.get("turn", 0), int),
                 context=_typed(value.get("context", ""), str),
                 variables=dict(value.get("variables", {})),
-                referents=[Referent(**_texts(referent)) for referent in value.get("referents", ())],
+                referents=[_referent(referent) for referent in value.get("referents", ())],
                 question=_question(value["question"]) if value.get("question") else None,
             )
         except (KeyError, TypeError, ValueError, AttributeError) as error:
             raise StateError("This is not a conversation state. Pass the `state` of an earlier reply.") from error
+
+
+def _referent(value: Mapping[str, Any]) -> Referent:
+    referent = Referent(**value)
+    "".join(referent)  # raises TypeError unless each field is text
+    return referent
 
 
 def _question(value: Mapping[str, Any]) -> Question:

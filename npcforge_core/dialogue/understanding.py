@@ -1,9 +1,11 @@
 """Asking the matchers, and deciding what one piece of a message means."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from npcforge_core.dialogue.packs import weighed
+from npcforge_core.dialogue.recall import Recall
 from npcforge_core.dialogue.reply import Reason
 from npcforge_core.dialogue.sentiment import COUNTERS
 from npcforge_core.dialogue.state import Pick
@@ -35,6 +37,7 @@ class Mind(NamedTuple):
     """The NPC's own intents with the user's overlay, then its knowledge packs if it has any."""
     matchers: Sequence[Matcher]
     analyzers: Sequence[SentimentAnalyzer]
+    recall: Recall[Verdict]
 
     @property
     def config(self) -> Config:
@@ -61,10 +64,18 @@ class Mind(NamedTuple):
         return scores
 
     def understand(self, utterance: Utterance, situation: Situation, *, with_packs: bool = True) -> Verdict:
+        layers = self.layers if with_packs else self.layers[:1]
+        work_out = partial(self._understand, layers, utterance)
+        if layers[1:] and situation.programs is not None:  # a pack's answer depends on what is installed just now
+            return work_out(situation)
+        return self.recall.meaning(utterance, situation, len(layers), work_out)
+
+    def _understand(self, layers: Sequence[Dataset], utterance: Utterance, situation: Situation) -> Verdict:
         """A lower layer is asked only when those above it have no idea."""
         suggestions: list[Pick] = []
-        for layer, dataset in enumerate(self.layers if with_packs else self.layers[:1]):
-            candidates = self.candidates(request := Request(utterance, dataset, situation))
+        for layer, dataset in enumerate(layers):
+            request = Request(utterance, dataset, situation)
+            candidates = [each for each in self.candidates(request) if not _is_ruled_out(each, request)]
             if layer:
                 candidates = sorted((weighed(each, request) for each in candidates), key=lambda each: -each.standing)
             reason, shortlist = _decide(candidates, dataset, situation)
@@ -110,6 +121,15 @@ def _ask(matcher: Matcher, request: Request) -> list[Candidate]:
         raise
     except Exception as error:
         raise PluginError(f'The matcher "{matcher.name}" failed: {error!r}') from error
+
+
+def _is_ruled_out(candidate: Candidate, request: Request) -> bool:
+    """A counter-example holds word for word, even where its words could be the intent's values."""
+    dataset = request.dataset
+    if candidate.confidence < dataset.config.threshold or candidate.status in ("exact match", "context match"):
+        return False
+    contrary = (dataset.utterance(text) for text in dataset[candidate.intent].counter_examples)
+    return any(len(each.tokens) == len(request.tokens) and each.key() == request.utterance.key() for each in contrary)
 
 
 def _merge(candidates: Sequence[Candidate], threshold: float) -> Candidate:

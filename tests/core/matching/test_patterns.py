@@ -112,3 +112,10 @@ def test_a_wildcard_at_the_end_of_a_path_is_not_taken_for_punctuation(make_npc, 
     npc = make_npc({"patterns": ["delete {path}"], "tools": runs("rm -r <||path||>")})
     assert npc.respond("delete logs/??").slots == {"path": "logs/??"}
     assert [npc.respond(f"delete {path}").sure for path in ("logs/?", "logs/a.txt?")] == [False, True]
+
+
+def test_a_counter_example_holds_even_where_its_words_are_a_value(make_npc):
+    patterns, contrary = ["wait [for] {time:duration}", "wait {n:integer}"], ["wait a minute", "hang on a second"]
+    pause = {"patterns": patterns, "counter_examples": ["wait a second", *contrary], "output": "Waiting."}
+    npc = make_npc(pause, {"input": ["hello there", "sit down"], "output": "ok"})
+    assert [npc.respond(text).status for text in ("wait 2 hours", "Wait a second!")] == ["template match", "rejected"]
