@@ -55,4 +55,7 @@ def _astray(subject: Subject, draft: Draft, text: str, reply: Reply) -> Finding:
     else:
         mend = "Reword it; `npc-forge explain` shows how it is read."
     problem = f"The example {quoted(text)} of {quoted(own.id)} {subject.outcome(reply, own.id)}."
-    return Finding(draft.place_of(text), problem, [mend], [own.id, *others])
+    details = [mend]
+    if rival and own.category and rival.category and own.category != rival.category:  # in NDF 0.0, their only names
+        details.append(f"Their categories are {quoted(own.category)} and {quoted(rival.category)}.")
+    return Finding(draft.place_of(text), problem, details, [own.id, *others])

@@ -236,3 +236,8 @@ def test_intents_in_a_file_that_does_not_load_are_not_green(write_files):
 def test_a_file_that_another_keeps_from_loading_gets_a_note(npc_folder):
     [note] = checks(npc_folder(HELLO, files={"dataset/dataset.json": [COPY]}))["files"]["notes"]
     assert note["details"] == ["Name it dataset_more.json if it holds intents."]
+
+
+def test_intents_without_ids_are_named_by_their_categories_too(npc_folder):
+    status, log = ({"category": name, "input": [name, "what changed"], "output": name} for name in ("status", "log"))
+    assert 'Their categories are "status" and "log".' in forge("test", npc_folder(status, log), status=1)
