@@ -17,7 +17,7 @@ from npcforge_cli.main import main
 def forge():
     def invoke(*arguments, status=0, **options):
         result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False, **options)
-        assert result.exit_code == status, result.output
+        assert status in (result.exit_code, None), result.output
         return result
 
     return invoke

@@ -15,7 +15,6 @@ that it must give ("" for talk), or a table:
 import json
 import os
 import re
-import shutil
 import subprocess
 import tomllib
 from pathlib import Path
@@ -55,11 +54,6 @@ def termy(loaded):
     return loaded.get("termy") or loaded.setdefault("termy", npcforge_core.load("termy"))
 
 
-def require(*programs):
-    if (missing := [name for name in programs if not shutil.which(name)]) and not os.environ.get("CI"):
-        pytest.skip(f"needs {', '.join(missing)}")
-
-
 @pytest.mark.parametrize("intent", CASES)
 def test_requests(termy, intent):
     for text, case in CASES[intent].items():
@@ -70,7 +64,7 @@ def test_requests(termy, intent):
 
 
 @pytest.mark.parametrize("case", EFFECTS)
-def test_effects(case, tmp_path):
+def test_effects(require, case, tmp_path):
     require("bash", "git", *case.get("needs", ()))
     if subprocess.run(["sed", "--version"], capture_output=True).returncode:
         pytest.skip("needs GNU tools")
@@ -123,7 +117,7 @@ def test_every_intent_declares_its_risk_and_only_reading_runs_unasked(termy):
     assert {intent.risk for intent in termy.intents.values() if intent.permission == "yolo"} == {"read"}
 
 
-def test_the_commands_pass_shellcheck(termy):
+def test_the_commands_pass_shellcheck(require, termy):
     require("shellcheck")
     commands = {case["runs"] for cases in CASES.values() for case in cases.values()}  # test_requests vouches for them
     texts = [next(iter(cases)) for cases in CASES.values()]

@@ -1,7 +1,5 @@
 """`termy --init`, in bash, zsh and fish on a pseudo-terminal."""
 
-import os
-import shutil
 import subprocess
 import venv
 from itertools import count
@@ -25,13 +23,8 @@ STARTS = {
 }
 
 
-def require(program):
-    if not shutil.which(program) and not os.environ.get("CI"):
-        pytest.skip(f"needs {program}")
-
-
 @pytest.fixture(params=STARTS)
-def name(request):
+def name(require, request):
     require(request.param)
     return request.param
 
@@ -165,7 +158,7 @@ def test_what_cannot_be_requoted_is_declined(run_termy, bot):
     assert run_termy("--shell", "bash", "guard").stdout.startswith("bash -c ")
 
 
-def test_the_bash_scripts_pass_shellcheck():
+def test_the_bash_scripts_pass_shellcheck(require):
     require("shellcheck")
     done = subprocess.run(
         ["shellcheck", *Path(npc_termy.__file__).parent.glob("shell/scripts/*.bash")], capture_output=True

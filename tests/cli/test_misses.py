@@ -4,19 +4,11 @@ import json
 
 import pexpect
 import pytest
-from click.testing import CliRunner
 
 import npcforge_core
-from npcforge_cli.main import main
 
 FARE = {"id": "fare", "input": ["what is the fare", "how much to cross"], "output": "Two coppers."}
 BELL = {"id": "bell", "input": ["ring the bell"], "output": "Dong.", "context": [{"input": "why", "output": "Fun."}]}
-
-
-def forge(*arguments, status=0):
-    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result.output
 
 
 @pytest.fixture
@@ -34,11 +26,12 @@ def say(folder, *messages):
     return [conversation.say(message) for message in messages][-1]
 
 
-def report(folder, *options):
-    return json.loads(forge("misses", folder, "--json", *options))
+@pytest.fixture
+def report(forge):
+    return lambda folder, *options: json.loads(forge("misses", folder, "--json", *options).output)
 
 
-def test_alike_messages_are_grouped_by_count(bot):
+def test_alike_messages_are_grouped_by_count(report, bot):
     say(bot, "juggle", "any fare discount for students", "Any fare discounts for students?", "juggle")
     say(bot, "please, any fare discuont for students", "weigh 3 eels", "weigh 250 eels", "ring the bell; juggle")
     groups = report(bot)["groups"]
@@ -49,25 +42,25 @@ def test_alike_messages_are_grouped_by_count(bot):
     assert report(bot, "--limit", 1)["more"] == 2
 
 
-def test_it_says_how_to_turn_logging_on(npc_folder):
+def test_it_says_how_to_turn_logging_on(forge, report, npc_folder):
     folder = npc_folder(FARE)
-    assert f"npc-forge config {folder} log_misses true" in forge("misses", folder)
+    assert f"npc-forge config {folder} log_misses true" in forge("misses", folder).output
     forge("config", folder, "log_misses", "true")
     forge("chat", folder, "juggle", status=121)
-    assert "juggle" in (output := forge("misses", folder))
+    assert "juggle" in (output := forge("misses", folder).output)
     assert "Logging is off" not in output
     forge("misses", folder, "--clear")
     assert report(folder)["logged"] == 0
 
 
-def test_authors_tools_log_nothing(bot, write_files):
+def test_authors_tools_log_nothing(forge, report, bot, write_files):
     write_files(bot, {"tests/test_a.json": {"conversations": [{"turns": [{"say": "juggle", "rejected": True}]}]}})
     for arguments in (["test"], ["eval"], ["explain", "juggle"], ["misses"]):
         forge(arguments[0], bot, *arguments[1:])
     assert report(bot)["logged"] == 0
 
 
-def test_an_added_phrase_matches_exactly_and_follows_the_intent(bot, npc_folder):
+def test_an_added_phrase_matches_exactly_and_follows_the_intent(forge, report, bot, npc_folder):
     say(bot, "damage report")
     forge("misses", bot, "--add", "damage report", "--intent", "fare")
     assert (report(bot)["groups"], report(bot)["resolved"]) == ([], 1)
@@ -77,7 +70,7 @@ def test_an_added_phrase_matches_exactly_and_follows_the_intent(bot, npc_folder)
     assert (reply.intent, reply.status, reply.response) == ("fare", "exact match", "Three coppers.")
 
 
-def test_a_phrase_can_move_and_go_to_a_follow_up(bot, added):
+def test_a_phrase_can_move_and_go_to_a_follow_up(forge, bot, added):
     for intent in ("fare", "fare", "bell/why"):
         forge("misses", bot, "--add", "whatever for", "--to", intent)
     assert json.loads(added.read_text()) == {
@@ -87,14 +80,14 @@ def test_a_phrase_can_move_and_go_to_a_follow_up(bot, added):
     assert say(bot, "ring the bell", "whatever for").response == "Fun."
 
 
-def test_logged_text_stays_text(bot):
+def test_logged_text_stays_text(forge, bot):
     hostile = "\x1b[2J<||username||> (a|b) {x}\n9  99  forged"
     say(bot, hostile)
-    output = forge("misses", bot)
+    output = forge("misses", bot).output
     assert "\x1b" not in output
     assert "\\x1b[2J<||username||> (a|b) {x}" in output
     assert "\n9" not in output
-    assert "\x1b" not in forge("misses", bot, "--add", hostile, "--intent", "fare")
+    assert "\x1b" not in forge("misses", bot, "--add", hostile, "--intent", "fare").output
     assert (say(bot, hostile).intent, say(bot, "a").intent) == ("fare", None)
 
 
@@ -111,10 +104,10 @@ def test_logged_text_stays_text(bot):
     ],
     ids=lambda value: str(value)[:20],
 )
-def test_a_refused_phrase_changes_nothing(bot, added, write_files, phrase, intent, files, problem):
+def test_a_refused_phrase_changes_nothing(forge, bot, added, write_files, phrase, intent, files, problem):
     write_files(added.parent, files)
     before = {file: file.read_bytes() for file in added.parent.glob("*")}
-    assert problem in forge("misses", bot, "--add", phrase, "--intent", intent, status=1)
+    assert problem in forge("misses", bot, "--add", phrase, "--intent", intent, status=1).output
     assert {file: file.read_bytes() for file in added.parent.glob("*")} == before
 
 
@@ -129,7 +122,7 @@ def test_a_terminal_is_offered_the_nearest_intents(bot):
     assert (terminal.exitstatus, say(bot, "any fare discount for students").status) == (0, "exact match")
 
 
-def test_comments_among_the_added_phrases_stay(bot, added, write_files):
+def test_comments_among_the_added_phrases_stay(forge, bot, added, write_files):
     write_files(added.parent, {added.name: '{"intents": [{"adds_to": "fare", "input": ["toll", /* mine */],},]}'})
     forge("misses", bot, "--add", "juggle", "--intent", "fare")
     assert '"toll", /* mine */' in added.read_text()

@@ -5,11 +5,9 @@ import re
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
 from npcforge_cli.checks import held_out
 from npcforge_cli.checks.regex_examples import regex_examples
-from npcforge_cli.main import main
 
 HELLO = {"id": "hello", "input": ["hello", "good morning"], "output": "Hi, <||username||>. It is <||date||>."}
 COPY = {
@@ -21,55 +19,55 @@ COPY = {
 }
 
 
-def forge(*arguments, status=0):
-    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result.output
+@pytest.fixture
+def checks(forge):
+    def run(folder, *options, status=0):
+        [row] = json.loads(forge("test", folder, "--json", *options, status=status).output)
+        assert row["passed"] == (status == 0)
+        return {check["check"]: check for check in row["checks"]}
 
-
-def checks(folder, *options, status=0):
-    [row] = json.loads(forge("test", folder, "--json", *options, status=status))
-    assert row["passed"] == (status == 0)
-    return {check["check"]: check for check in row["checks"]}
+    return run
 
 
 def conversation(*turns, **settings):
     return {"tests/test_a.json": {"version": 1, "conversations": [{"name": "a", **settings, "turns": list(turns)}]}}
 
 
-def test_two_plain_intents_are_green_and_nothing_runs(npc_folder, runs):
+def test_two_plain_intents_are_green_and_nothing_runs(forge, npc_folder, runs):
     touch = {"category": "a", "input": ["mark it"], "output": "OK", "permission": "yolo", "tools": runs("touch ran")}
     talk = {"category": "b", "input": ["what is git"], "output": "A tool.", "permission": "ask", "tools": []}
-    output = forge("tests", npc_folder(touch, talk, files=conversation({"say": "mark it", "command": "touch ran"})))
+    output = forge(
+        "tests", npc_folder(touch, talk, files=conversation({"say": "mark it", "command": "touch ran"}))
+    ).output
     assert output.splitlines()[:2] == ["ok    examples: 2 reached their intent", "ok    conversation: a"]
     assert not Path("ran").exists()
 
 
-def test_the_example_passes():
+def test_the_example_passes(checks):
     assert {"examples", "patterns", "held-out", "conversation"} == set(checks("example"))
 
 
-def test_termy_passes():
+def test_termy_passes(checks):
     found = checks("termy", "--quick")
     assert {"examples", "counter-examples", "patterns", "conversation"} == set(found)
     assert [note for check in found.values() for note in check["notes"]] == []
 
 
-def test_an_input_under_two_intents_names_both(npc_folder):
+def test_an_input_under_two_intents_names_both(forge, checks, npc_folder):
     folder = npc_folder(HELLO, {"id": "thief", "input": ["Good morning!"], "output": "Mine."})
     [failure] = checks(folder, status=1)["examples"]["failures"]
     assert failure["intents"] == ["hello", "thief"]
     assert (Path(failure["file"]).name, failure["line"], failure["path"]) == ("dataset_main.json", 2, "$[0].input")
-    output = forge("test", folder, status=1)
+    output = forge("test", folder, status=1).output
     assert re.search(r'"good morning" of "hello" is taken by "thief" \(dataset/dataset_main.json:\d+', output)
 
 
-def test_the_overlay_can_steal_too(home, write_files):
+def test_the_overlay_can_steal_too(checks, home, write_files):
     write_files(home / "overlays/example", {"dataset/dataset_a.json": [{"id": "mine", "input": "bye", "output": "x"}]})
     assert checks("example", "--quick", status=1)["examples"]["failures"][0]["intents"] == ["farewell", "mine"]
 
 
-def test_a_pattern_takes_an_example_when_exact_matching_is_off(npc_folder):
+def test_a_pattern_takes_an_example_when_exact_matching_is_off(checks, npc_folder):
     thief = {"id": "thief", "patterns": "good morning", "output": "Mine."}
     folder = npc_folder(HELLO, thief, matchers=["template", "similarity"])
     assert checks(folder, status=1)["examples"]["failures"][0]["intents"] == ["hello", "thief"]
@@ -89,7 +87,7 @@ def test_a_pattern_takes_an_example_when_exact_matching_is_off(npc_folder):
     ],
     ids=str,
 )
-def test_an_example_is_tried_where_it_can_answer(npc_folder, when):
+def test_an_example_is_tried_where_it_can_answer(checks, npc_folder, when):
     why = {"input": ["why"], "output": "Because.", "context": [{"input": ["why"], "output": "Just because."}]}
     rival = {"input": ["open the door"], "when": {"key": False, "lamp": False}, "output": "Too dark."}
     folder = npc_folder({"input": ["open the door"], "when": when, "output": "Open.", "context": [why]}, rival)
@@ -97,12 +95,12 @@ def test_an_example_is_tried_where_it_can_answer(npc_folder, when):
     assert (result["tried"], result["notes"]) == (4, [])
 
 
-def test_a_condition_that_cannot_be_met_is_a_note(npc_folder):
+def test_a_condition_that_cannot_be_met_is_a_note(checks, npc_folder):
     result = checks(npc_folder(HELLO | {"when": {"gold": {"min": 5, "max": 1}}}))["examples"]
     assert (result["tried"], len(result["notes"])) == (0, 2)
 
 
-def test_a_counter_example_must_stay_away(npc_folder):
+def test_a_counter_example_must_stay_away(checks, npc_folder):
     result = checks(npc_folder(HELLO | {"counter_examples": ["good night", "hello"]}), status=1)["counter-examples"]
     assert (result["tried"], [each["problem"][:27] for each in result["failures"]]) == (
         2,
@@ -110,7 +108,7 @@ def test_a_counter_example_must_stay_away(npc_folder):
     )
 
 
-def test_patterns_of_every_kind_of_slot_are_reached(npc_folder):
+def test_patterns_of_every_kind_of_slot_are_reached(checks, npc_folder):
     kinds = ["text", "word", "letter", "glob", "sum", "port", "size", "duration", "url", "ip", "email", "quoted"]
     kinds += ["colour", "ticket", "backup"]
     intents = [{"patterns": f"take{number} {{x:{kind}}}", "output": "<||x||>"} for number, kind in enumerate(kinds)]
@@ -125,7 +123,7 @@ def test_made_up_texts_fit_their_regex(regex):
     assert any(re.search(regex, text) for text in regex_examples(regex))
 
 
-def test_a_shadowed_pattern_or_structure_fails(npc_folder):
+def test_a_shadowed_pattern_or_structure_fails(checks, npc_folder):
     nodes = [{"tag": "<||vocab_show||>", "type": "vocab"}, {"tag": "<||file||>", "type": "filename"}]
     shadowed = {"id": "old", "structure": [nodes], "output": "Old."}
     winner = {"id": "new", "patterns": ["<vocab_show> [to|into|in|from|of|file] {file}"], "wins_ties": True}
@@ -138,7 +136,7 @@ def test_a_shadowed_pattern_or_structure_fails(npc_folder):
     assert (failure["path"], failure["intents"]) == ("$[0].structure[0]", ["old", "new"])
 
 
-def test_held_out_examples_are_reported_without_failing(npc_folder, monkeypatch):
+def test_held_out_examples_are_reported_without_failing(forge, checks, npc_folder, monkeypatch):
     lost = ["i lost my card", "my card is gone", "cannot find my card", "block the card please"]
     block = ["block my card", "freeze my card", "block this card now"]
     folder = npc_folder({"id": "lost", "input": lost, "output": "a"}, {"id": "block", "input": block, "output": "b"})
@@ -147,10 +145,10 @@ def test_held_out_examples_are_reported_without_failing(npc_folder, monkeypatch)
     assert ["lost", "block"] in [note["intents"] for note in result["notes"]]
     assert "held-out" not in checks(folder, "--quick")
     monkeypatch.setattr(held_out, "_SENTENCES_COMPILED", 1)
-    assert "of 2 went to another intent (a sample of 7)" in forge("test", folder)
+    assert "of 2 went to another intent (a sample of 7)" in forge("test", folder).output
 
 
-def test_a_conversation_with_every_expectation(npc_folder):
+def test_a_conversation_with_every_expectation(checks, npc_folder):
     turns = [
         {"say": "hello", "intent": "hello", "response": ["Hi, ada", "2030-02-03"], "tool": None, "rejected": False},
         {"say": "copy a.txt", "missing": ["target"], "slots": {"target": None}, "command": None},
@@ -177,9 +175,9 @@ def test_a_conversation_with_every_expectation(npc_folder):
         ({"variables": {"copies": 2}}, "variables.copies expected: 2 got: 1"),
     ],
 )
-def test_a_turn_that_differs_is_shown(npc_folder, expectation, shown):
+def test_a_turn_that_differs_is_shown(forge, npc_folder, expectation, shown):
     files = conversation({"say": "hello"}, {"say": "copy a.txt to b.txt", **expectation}, {"say": "never said"})
-    output = " ".join(forge("test", npc_folder(HELLO, COPY, files=files), status=1).split())
+    output = " ".join(forge("test", npc_folder(HELLO, COPY, files=files), status=1).output.split())
     assert shown in output
     assert 'test_a.json:11 at $.conversations[0].turns[1]: Turn 2 of 3 is not as expected. 1. "hello" hello' in output
     assert "never said" not in output
@@ -199,45 +197,45 @@ def test_a_turn_that_differs_is_shown(npc_folder, expectation, shown):
         ("{", "This is not JSON"),
     ],
 )
-def test_a_faulty_file_fails_and_the_next_still_runs(npc_folder, content, problem):
+def test_a_faulty_file_fails_and_the_next_still_runs(forge, npc_folder, content, problem):
     folder = npc_folder(HELLO, files={"tests/test_0.json": content} | conversation({"say": "hello"}))
-    output = forge("test", folder, status=1)
+    output = forge("test", folder, status=1).output
     assert problem in output
     assert "ok    conversation: a" in output
 
 
-def test_files_are_read_as_datasets_are_and_the_overlay_has_its_own(npc_folder, home, write_files):
+def test_files_are_read_as_datasets_are_and_the_overlay_has_its_own(checks, npc_folder, home, write_files):
     text = '// mine\r\n{"$schema": "x", "conversations": [{"turns": [{"say": "hello", "intent": "hello",},]}]}'
     write_files(home / "overlays/bot", {"tests/test_mine.json": text.encode("utf-16")})
     assert checks(npc_folder(HELLO))["conversation"]["summary"] == "hello"
 
 
-def test_packs_are_not_even_read(npc_folder, home, write_files):
+def test_packs_are_not_even_read(checks, npc_folder, home, write_files):
     write_files(home / "overlays/bot", {"packs/broken.jsonl": "{"})
     assert checks(npc_folder(HELLO))["examples"]["tried"] == 2
 
 
-def test_every_npc_is_tested_and_a_broken_one_stops_no_other(home, write_files, monkeypatch):
+def test_every_npc_is_tested_and_a_broken_one_stops_no_other(forge, home, write_files, monkeypatch):
     monkeypatch.setattr("npcforge_core.registry.entry_points", lambda group: [])
-    assert "No NPC is installed" in forge("test")
+    assert "No NPC is installed" in forge("test").output
     write_files(home / "npcs", {"a/config.json": "{", "b/dataset/dataset_a.json": [HELLO]})
-    rows = json.loads(forge("test", "--json", status=1))
+    rows = json.loads(forge("test", "--json", status=1).output)
     assert [(row["npc"], row["passed"]) for row in rows] == [("a", False), ("b", True)]
-    assert 'There is no NPC or folder "c"' in forge("test", "c", "b", status=1)
+    assert 'There is no NPC or folder "c"' in forge("test", "c", "b", status=1).output
 
 
-def test_intents_in_a_file_that_does_not_load_are_not_green(write_files):
+def test_intents_in_a_file_that_does_not_load_are_not_green(forge, write_files):
     folder = write_files(Path("bot"), {"dataset/git.json": [HELLO]})
-    assert "Name it dataset_git.json" in forge("test", folder, status=1)
+    assert "Name it dataset_git.json" in forge("test", folder, status=1).output
     (folder / "dataset/git.json").unlink()
-    assert "note  files: no intents" in forge("test", folder)
+    assert "note  files: no intents" in forge("test", folder).output
 
 
-def test_a_file_that_another_keeps_from_loading_gets_a_note(npc_folder):
+def test_a_file_that_another_keeps_from_loading_gets_a_note(checks, npc_folder):
     [note] = checks(npc_folder(HELLO, files={"dataset/dataset.json": [COPY]}))["files"]["notes"]
     assert note["details"] == ["Name it dataset_more.json if it holds intents."]
 
 
-def test_intents_without_ids_are_named_by_their_categories_too(npc_folder):
+def test_intents_without_ids_are_named_by_their_categories_too(forge, npc_folder):
     status, log = ({"category": name, "input": [name, "what changed"], "output": name} for name in ("status", "log"))
-    assert 'Their categories are "status" and "log".' in forge("test", npc_folder(status, log), status=1)
+    assert 'Their categories are "status" and "log".' in forge("test", npc_folder(status, log), status=1).output

@@ -15,7 +15,7 @@ from urllib.parse import quote, urlsplit
 
 from npc_termy.exits import USAGE, TermyError
 
-_SECONDS = 0.7  # which leaves time to answer in-process within the second
+_SECONDS = 0.5  # which leaves time to answer in-process within the second
 _LARGEST = 256 << 10  # bytes
 _PLATFORMS = ("linux", "macos", "windows")
 

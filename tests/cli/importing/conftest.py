@@ -2,10 +2,8 @@ import json
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
 import npcforge_core
-from npcforge_cli.main import main
 
 
 class Imported:
@@ -28,16 +26,6 @@ class Imported:
         assert [text[: len(start)] for text, start in zip(self.left_out, openings, strict=False)] == list(openings)
         assert not self.left_out[len(openings) :]
         return True
-
-
-@pytest.fixture
-def forge():
-    def run(*arguments, status=0):
-        result = CliRunner().invoke(main, arguments, catch_exceptions=False)
-        assert status in (result.exit_code, None), result.output
-        return result
-
-    return run
 
 
 @pytest.fixture
