@@ -1,0 +1,1 @@
+"""Tools that let an NPC call a JSON API."""

@@ -1,0 +1,1 @@
+"""Matching by meaning, with a small sentence-embedding model."""

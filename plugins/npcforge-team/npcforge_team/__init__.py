@@ -1,0 +1,1 @@
+"""Several NPCs behind one name."""

@@ -1,0 +1,1 @@
+"""A sentiment score from VADER, for the conditions of intents."""
