@@ -10,7 +10,7 @@ import click
 import npcforge_core
 from npcforge_cli.completion import npc_names
 from npcforge_cli.output import show, show_json, show_progress
-from npcforge_core import Conversation, Environment, Reply
+from npcforge_core import Conversation, Environment, Npc, Reply
 
 NOT_UNDERSTOOD, NOT_RUN = 121, 122
 
@@ -33,7 +33,7 @@ def chat(npc: str, message: tuple[str, ...], as_json: bool, yes: bool, session: 
         if as_json:
             show_json(conversation.say(text).to_dict())
         else:
-            status = _exchange(conversation, text, yes)
+            status = _exchange(loaded, conversation, text, yes)
     raise SystemExit(status if message else 0)
 
 
@@ -54,26 +54,39 @@ def _lines(name: str) -> Iterator[str]:
             return
 
 
-def _exchange(conversation: Conversation, text: str, yes: bool) -> int:
-    reply = conversation.say(text)
-    _show_reply(reply)
+def _exchange(npc: Npc, conversation: Conversation, text: str, yes: bool) -> int:
+    streamed: list[str] = []
+
+    def stream(part: str) -> None:
+        streamed.append(part)
+        show(part, nl=False)
+
+    # A pipe gets only what has proved to be an answer.
+    reply = conversation.say(text, on_text=stream if sys.stdout.isatty() else None)
+    if streamed:
+        show()
+    speaker = "" if npc.speaker(reply) is npc else f"{reply.npc}: "
+    _show_reply(reply._replace(response="") if reply.response == "".join(streamed) else reply, speaker)
     if reply.reason or reply.missing:
         return NOT_UNDERSTOOD
     outcome = conversation.run(confirm=_confirm if sys.stdin.isatty() else None, assume_yes=yes)
     for result in outcome.results:
         if result.output:
             show(result.output, err=bool(result.exit_code))
+    if outcome.response:
+        show(speaker + outcome.response)
     if outcome.status == "not permitted":
         show("Not run.", err=True, dim=True)
         return NOT_RUN
     return outcome.exit_code
 
 
-def _show_reply(reply: Reply) -> None:
-    grade = f"{reply.status}: {reply.reason}" if reply.reason else f"{reply.status} · {reply.confidence:.0%}"
+def _show_reply(reply: Reply, speaker: str) -> None:
+    confidence = "" if reply.status == "escalated" else f" · {reply.confidence:.0%}"
+    grade = f"{reply.status}: {reply.reason}" if reply.reason else reply.status + confidence
     show(" · ".join(filter(None, [f"{reply.emoji} {grade}", reply.intent, reply.thinking])), err=True, dim=True)
     if reply.response:
-        show(reply.response)
+        show(speaker + reply.response)
     for number, related in enumerate(() if reply.reason == "ambiguous" else reply.related, 1):
         show(f"  {number}) {related['input'][0]}")
     for call in reply.calls:

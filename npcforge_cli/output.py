@@ -14,10 +14,10 @@ from npcforge_core import printable
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
-def show(text: str = "", *, err: bool = False, **style: Any) -> None:
+def show(text: str = "", *, err: bool = False, nl: bool = True, **style: Any) -> None:
     encoding = (sys.stderr if err else sys.stdout).encoding or "utf-8"
     text = printable(text).encode(encoding, "replace").decode(encoding)
-    click.echo(click.style(text, **style) if style and not os.environ.get("NO_COLOR") else text, err=err)
+    click.echo(click.style(text, **style) if style and not os.environ.get("NO_COLOR") else text, err=err, nl=nl)
 
 
 def show_progress(line: str) -> None:

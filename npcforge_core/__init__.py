@@ -1,11 +1,12 @@
 """NPC-Forge's engine. The names here are its public API; everything in the modules below may move."""
 
 from npcforge_core.atomic import write_atomically
-from npcforge_core.conversation import Conversation, Outcome
+from npcforge_core.conversation import Conversation
 from npcforge_core.dialogue.environment import Environment
 from npcforge_core.dialogue.reply import Reply, ToolCall
+from npcforge_core.dialogue.state import Exchange
 from npcforge_core.errors import LimitError, NpcForgeError, NpcNotFoundError, PluginError, StateError, StoreError
-from npcforge_core.fallbacks import Answer, Escalation, Fallback
+from npcforge_core.fallbacks import Answer, Escalation, Fallback, Option, Relay, Relayed
 from npcforge_core.hookspecs import hookimpl
 from npcforge_core.loading import load, validate
 from npcforge_core.matching.protocols import Matcher, SentimentAnalyzer
@@ -13,12 +14,15 @@ from npcforge_core.matching.request import Candidate, Request
 from npcforge_core.ndf.diagnostics import DatasetError, Diagnostic
 from npcforge_core.ndf.model import Config, Intent
 from npcforge_core.npc import Npc
+from npcforge_core.part_setup import Setup
+from npcforge_core.routers import Router, Routing
 from npcforge_core.sessions import Session
 from npcforge_core.stores import SessionBackend, SessionStore
 from npcforge_core.text.quotes import quote_value
 from npcforge_core.text.terminal import printable
 from npcforge_core.tools.commands import CommandFacts, read_command
 from npcforge_core.tools.protocol import Tool, ToolContext, ToolResult
+from npcforge_core.tools.running import Outcome
 from npcforge_core.version import __version__
 
 __all__ = [
@@ -31,6 +35,7 @@ __all__ = [
     "Diagnostic",
     "Environment",
     "Escalation",
+    "Exchange",
     "Fallback",
     "Intent",
     "LimitError",
@@ -38,14 +43,20 @@ __all__ = [
     "Npc",
     "NpcForgeError",
     "NpcNotFoundError",
+    "Option",
     "Outcome",
     "PluginError",
+    "Relay",
+    "Relayed",
     "Reply",
     "Request",
+    "Router",
+    "Routing",
     "SentimentAnalyzer",
     "Session",
     "SessionBackend",
     "SessionStore",
+    "Setup",
     "StateError",
     "StoreError",
     "Tool",

@@ -27,6 +27,14 @@ class LimitError(NpcForgeError):
     """A message is past a limit. The turn answers it with a rejection."""
 
 
+def log_warning(text: str) -> None:
+    """For a failure that the conversation goes on from. Unless logging is set up, it reaches the terminal."""
+    import logging
+
+    shown = (character if character.isprintable() else repr(character)[1:-1] for character in text)
+    logging.getLogger("npcforge").warning("%s", "".join(shown))
+
+
 def did_you_mean(name: str, known: Iterable[str], cutoff: float = 0.7) -> str:
     """Return a sentence that names the nearest known spelling, or nothing."""
     from difflib import get_close_matches

@@ -7,6 +7,7 @@ import pluggy
 
 from npcforge_core.fallbacks import Fallback
 from npcforge_core.matching.protocols import Matcher, SentimentAnalyzer
+from npcforge_core.routers import Router
 from npcforge_core.stores import SessionBackend
 from npcforge_core.tools.protocol import Tool
 
@@ -37,6 +38,12 @@ def register_tools() -> Iterable[Tool | Callable[..., Any]]:
 @hookspec
 def register_fallbacks() -> Iterable[Fallback]:
     """Return ways of answering what no intent does, for the config's `fallbacks`."""
+    raise NotImplementedError
+
+
+@hookspec
+def register_routers() -> Iterable[Router]:
+    """Return ways of handing a turn to another NPC, for the config's `routers`."""
     raise NotImplementedError
 
 

@@ -3,15 +3,16 @@
 import os
 import time
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from npcforge_core.errors import PluginError
+from npcforge_core.errors import NpcForgeError, PluginError
 from npcforge_core.index.cache import cached_store, fingerprint, last_store
 from npcforge_core.index.dataset import Dataset
 from npcforge_core.index.store import Store, pack_store
-from npcforge_core.ndf.diagnostics import Diagnostic, Place, Report
+from npcforge_core.ndf.diagnostics import DatasetError, Diagnostic, Place, Report
 from npcforge_core.ndf.model import Config, Intent
 from npcforge_core.npc import Npc
+from npcforge_core.part_setup import Setup
 from npcforge_core.plugins import KINDS, Plugins
 from npcforge_core.registry import Location, locate
 
@@ -30,7 +31,7 @@ def load(npc: str | os.PathLike[str], *, plugins: Iterable[object] = (), progres
     called with a line of text about once a second.
     """
     location = locate(npc)
-    return _assemble(location, open_layers(location, progress), plugins)
+    return _assemble(location, open_layers(location, progress), plugins, progress)
 
 
 def load_last_built(location: Location, plugins: Iterable[object]) -> Npc | None:
@@ -58,13 +59,41 @@ def load_variant(npc: Npc, intents: Sequence[Intent], progress: Progress = lambd
     return _assemble(Location(npc.name, npc.folders[0]), [Dataset(Store(content), own.config)], ())
 
 
-def _assemble(location: Location, layers: Sequence[Dataset], plugins: Iterable[object]) -> Npc:
-    available, config = Plugins(plugins), layers[0].config
+def _assemble(
+    location: Location,
+    layers: Sequence[Dataset],
+    plugins: Iterable[object],
+    progress: Progress | None = None,
+    employers: Sequence[Location] = (),
+) -> Npc:
+    available, config = Plugins(plugins := tuple(plugins)), layers[0].config
+    members: dict[str, Npc] = {}
+
+    def load_member(member: Location) -> Npc:
+        if member.folder.resolve() in [each.folder.resolve() for each in (*employers, location)]:
+            raise PluginError(f'"{member.name}" would be a member of itself.')
+        if member.name in members:
+            raise PluginError(f'There is already a member called "{member.name}".')
+        members[member.name] = _assemble(
+            member, open_layers(member, progress), plugins, progress, [*employers, location]
+        )
+        return members[member.name]
+
     try:
-        parts = {key: [available.select(key, name) for name in getattr(config, key)] for key in KINDS}
+        parts = {key: [available.select(key, name) for name in available.named_by(config, key)] for key in KINDS}
     except PluginError as error:
         raise PluginError(f'The config of "{location.name}" cannot be met. {error}') from error
-    return Npc(location, layers, parts)
+    setup = Setup(location, layers[0], _paced(location.name, progress), load_member)
+    return Npc(location, layers, {key: [_set_up(part, setup) for part in own] for key, own in parts.items()}, members)
+
+
+def _set_up(part: Any, setup: Setup) -> Any:
+    try:
+        return (part.set_up(setup) or part) if hasattr(part, "set_up") else part
+    except NpcForgeError:
+        raise
+    except Exception as error:
+        raise PluginError(f'"{part.name}" could not be set up for "{setup.name}": {error!r}') from error
 
 
 def open_layers(location: Location, progress: Progress | None = None, *, with_packs: bool = True) -> list[Dataset]:
@@ -120,20 +149,38 @@ def validate(npc: str | os.PathLike[str], *, plugins: Iterable[object] = ()) -> 
     """Return every error and warning in an NPC's files, its overlay and its packs."""
     from npcforge_core.ndf.reader import read_intents
 
-    location, report, available = locate(npc), Report(), Plugins(plugins)
+    location, report, plugins = locate(npc), Report(), tuple(plugins)
     source = _read(location, report, lambda step: None)
     if (packs := location.packs()).intents:
         read_intents([packs], source.config, source.definitions, report, lambda step: None)
-    configs = [folder.config for folder in location.sources() if folder.config] or [location.folder]
-    for key in KINDS:
-        for name in getattr(source.config, key):
-            try:
-                available.select(key, name)
-            except PluginError as error:
-                file = next((file for file in reversed(configs) if name.encode() in file.read_bytes()), configs[0])
-                problem, _, mend = str(error).partition(". ")
-                report.error(Place(file).at(key), f"{problem}.", mend)
+    parts = _check_names(location, source.config, Plugins(plugins), report)
+    if any(hasattr(part, "set_up") for part in parts) and all(each.severity != "error" for each in report.diagnostics):
+        try:  # only a plugin knows its own settings
+            _assemble(location, open_layers(location, with_packs=False), plugins)
+        except DatasetError as error:
+            return [*error.diagnostics, *report.diagnostics]
     return report.diagnostics
+
+
+def _check_names(location: Location, config: Config, available: Plugins, report: Report) -> list[Any]:
+    """Return the parts that the config names, and report those that are not installed."""
+    configs, parts = [folder.config for folder in location.sources() if folder.config], []
+
+    def file_with(name: str) -> Place:
+        return Place(next((file for file in reversed(configs) if name.encode() in file.read_bytes()), configs[0]))
+
+    for key in KINDS:
+        for name in available.named_by(config, key):
+            try:
+                parts.append(available.select(key, name))
+            except PluginError as error:
+                problem, _, mend = str(error).partition(". ")
+                report.error(file_with(name).at(key), f"{problem}.", mend)
+    for name, own in config.options.items():
+        if isinstance(own, dict) and own.get("enabled") is True and name not in [part.name for part in parts]:
+            mend = f"Install the one that does (by convention, npcforge-{name})."
+            report.warn(file_with(name).at(name, "enabled"), f'No installed plugin has a fallback "{name}".', mend)
+    return parts
 
 
 def _read(location: Location, report: Report, progress: Progress) -> "Source":

@@ -2,19 +2,23 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from npcforge_core.dialogue.environment import Environment
 from npcforge_core.dialogue.recall import Recall
 from npcforge_core.dialogue.reply import Reply
-from npcforge_core.dialogue.state import State
+from npcforge_core.dialogue.state import Pick, Question, State
 from npcforge_core.dialogue.turn import Turn, check_length
 from npcforge_core.dialogue.understanding import Mind
-from npcforge_core.fallbacks import Fallback
+from npcforge_core.errors import NpcForgeError, PluginError
+from npcforge_core.fallbacks import Fallback, Option
 from npcforge_core.index.dataset import Dataset
+from npcforge_core.limits import MESSAGE_CHARACTERS
 from npcforge_core.matching.request import Candidate, Request
 from npcforge_core.ndf.model import Config, Intent
 from npcforge_core.registry import Location
+from npcforge_core.routers import Routing
 from npcforge_core.tools.protocol import Tool
 
 _FIXED = Environment()
@@ -37,9 +41,16 @@ class Explanation(NamedTuple):
 class Npc:
     """Made by `load`. It never changes, so threads can share it."""
 
-    def __init__(self, location: Location, layers: Sequence[Dataset], parts: Mapping[str, Sequence[Any]]) -> None:
+    def __init__(
+        self,
+        location: Location,
+        layers: Sequence[Dataset],
+        parts: Mapping[str, Sequence[Any]],
+        members: Mapping[str, "Npc"],
+    ) -> None:
         self._location = location
         self._parts = parts
+        self._members = members
         self._mind = Mind(layers, parts["matchers"], parts["sentiment"], Recall())
 
     def __repr__(self) -> str:
@@ -72,11 +83,73 @@ class Npc:
     def fallbacks(self) -> Sequence[Fallback]:
         return tuple(self._parts["fallbacks"])
 
+    @property
+    def members(self) -> Mapping[str, "Npc"]:
+        """The NPCs that its routers hand turns to, by name."""
+        return MappingProxyType(self._members)
+
+    @property
+    def can_escalate(self) -> bool:
+        """Whether it or one of its members has a fallback."""
+        return bool(self._parts["fallbacks"]) or any(member.can_escalate for member in self._members.values())
+
+    def speaker(self, reply: Reply) -> "Npc":
+        """Who gave `reply`, and so whose tools it proposes: this NPC, or one of its members."""
+        npc = self
+        for name in State.from_json(reply.state).speakers if self._members else ():
+            npc = npc.members.get(name, npc)
+        return npc
+
     def respond(
         self, text: str, *, state: Mapping[str, Any] | None = None, environment: Environment | None = None
     ) -> Reply:
         """Take one turn, of a new conversation unless `state` is given. It runs no tool and no fallback."""
-        return Turn(self._mind, State.from_json(state), environment or _FIXED).respond(text)
+        current, environment = self._continued(state), environment or _FIXED
+
+        def respond_as(member: str, text: str, own: State) -> Reply:
+            if member:
+                return self._members[member].respond(text, state=own.to_json(), environment=environment)
+            return Turn(self._mind, own._replace(speaker="", note=""), environment).respond(text)
+
+        for router in self._parts["routers"] if len(text) <= MESSAGE_CHARACTERS else ():
+            try:
+                reply: Reply | None = router.route(Routing(text, current, respond_as))
+            except NpcForgeError:
+                raise
+            except Exception as error:
+                raise PluginError(f'The router "{router.name}" failed: {error!r}') from error
+            if reply:
+                return reply
+        return respond_as("", text, current)
+
+    def options(
+        self,
+        text: str,
+        limit: int = 5,
+        *,
+        state: Mapping[str, Any] | None = None,
+        environment: Environment | None = None,
+    ) -> list[Option]:
+        """What the nearest intents, its members' too, would reply to `text` as one request. None of them is sure.
+
+        An NPC with no more than `limit` intents also offers, with no confidence, those that are not near at all.
+        """
+        current, options = self._continued(state)._replace(question=None, speaker="", note=""), []
+        ranked = {each.intent: each for each in self.rank(text, limit, state=state, environment=environment)}
+        far = (
+            [Candidate(name, 0.0) for name in self.intents if name not in ranked] if len(self.intents) <= limit else []
+        )
+        for candidate in (each for each in (*ranked.values(), *far) if not each.objections):
+            pick = Pick(int(candidate.intent not in self.intents), candidate)
+            asked = current._replace(question=Question(text, "1", {}, [pick], is_tie=True))
+            if (reply := Turn(self._mind, asked, environment or _FIXED).respond("1")).intent == candidate.intent:
+                # Nobody has chosen it yet, so it is as uncertain as its match.
+                reply = reply._replace(status=candidate.status, confidence=candidate.confidence)
+                options.append(self._option(pick, reply._replace(sure=False, permission="ask")))
+        for name, member in self._members.items():
+            own = member.options(text, limit, state=current.of([name]).to_json(), environment=environment)
+            options += [each._replace(reply=current.spoken_by(name, each.reply)) for each in own]
+        return sorted(options, key=lambda option: -option.reply.confidence)[: max(limit, 0)]
 
     def rank(
         self,
@@ -110,4 +183,16 @@ class Npc:
                 utterance = Turn(self._mind, step.state, _FIXED).utterance(step.text)  # with a budget of its own
                 for matcher, found in self._mind.stages(Request(utterance, dataset, step.situation, wanted=5)):
                     stages.append(Stage(step.text, matcher, found[:5], from_packs=layer > 0))
+        if self._parts["routers"]:
+            reply = self.respond(text, state=state, environment=environment)
         return Explanation(reply, stages)
+
+    def _continued(self, state: Mapping[str, Any] | None) -> State:
+        """A member may have left since the last turn."""
+        current = State.from_json(state)
+        return current._replace(speaker="") if current.speaker and current.speaker not in self._members else current
+
+    def _option(self, pick: Pick, reply: Reply) -> Option:
+        intent = self._mind.intent(pick)
+        examples = [self._mind.layers[pick.layer].wording(intent.id).phrase, *intent.examples]
+        return Option(reply, "" if "<||" in intent.description else intent.description, list(dict.fromkeys(examples)))

@@ -8,6 +8,7 @@ import pluggy
 from npcforge_core import builtin, hookspecs
 from npcforge_core.entry_points import PLUGINS, entry_points
 from npcforge_core.errors import PluginError, did_you_mean
+from npcforge_core.ndf.model import Config
 from npcforge_core.tools.functions import FunctionTool
 from npcforge_core.version import __version__
 
@@ -25,6 +26,7 @@ KINDS = {  # by config key
     "sentiment": Kind("register_sentiment_analyzers", "sentiment analyzer", "analyze"),
     "tools": Kind("register_tools", "tool", "run"),
     "fallbacks": Kind("register_fallbacks", "fallback", "answer"),
+    "routers": Kind("register_routers", "router", "route"),
 }
 ALL_KINDS = KINDS | {"sessions": Kind("register_session_stores", "session store", "open")}  # a gateway's setting
 
@@ -77,6 +79,21 @@ class Plugins:
             choices = " or ".join(f'"{plugin.name}:{name}"' for plugin in found)
             raise PluginError(f'Several plugins have a {ALL_KINDS[key].noun} "{name}". Write {choices}.')
         raise PluginError(self._explain_absence(key, owner, name))
+
+    def named_by(self, config: Config, key: str) -> list[str]:
+        """The names in the config's list. `"enabled"` among a fallback's own settings adds it or takes it out.
+
+        That is how NDF 0.0 asks for a language model, so such a config still loads where the plugin is absent.
+        """
+        names = list(getattr(config, key))
+        for name, own in config.options.items() if key == "fallbacks" else ():
+            enabled = own.get("enabled") if isinstance(own, dict) else None
+            is_listed = any(each.rpartition(":")[2] == name for each in names)
+            if enabled is False:
+                names = [each for each in names if each.rpartition(":")[2] != name]
+            elif enabled is True and not is_listed and any(name in each.parts.get(key, ()) for each in self.all()):
+                names.append(name)
+        return names
 
     def _explain_absence(self, key: str, owner: str, name: str) -> str:
         known = [each for plugin in self.all() for each in plugin.parts.get(key, ())]

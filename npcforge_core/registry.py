@@ -56,16 +56,16 @@ def listings() -> list[Listing]:
     return [each._replace(is_shadowed=n > 0 and found[n - 1].name == each.name) for n, each in enumerate(found)]
 
 
-def locate(npc: str | os.PathLike[str]) -> Location:
+def locate(npc: str | os.PathLike[str], *, by_name_only: bool = False) -> Location:
     """`npc` is a name or a folder's path. A word that is both is taken as the name."""
     known = listings() if isinstance(npc, str) and os.sep not in npc else []
     for listing in known:
         if listing.name == str(npc).strip().lower():
             return listing.locate()
     folder = Path(os.path.abspath(os.path.expanduser(npc)))  # noqa: PTH100, PTH111 (a link keeps its own name)
-    if str(npc) and is_npc_folder(folder):
-        return Location(folder.name.lower(), folder)
-    if str(npc) and os.path.exists(folder):  # noqa: PTH110
+    if str(npc) and not by_name_only and os.path.exists(folder):  # noqa: PTH110
+        if is_npc_folder(folder):
+            return Location(folder.name.lower(), folder)
         raise NpcNotFoundError(f"{folder} is not an NPC. Give the folder that holds config.json or dataset/.")
     hint = did_you_mean(str(npc), (listing.name for listing in known))
     raise NpcNotFoundError(f'There is no NPC or folder "{npc}". {hint}`npc-forge list` shows the installed ones.')

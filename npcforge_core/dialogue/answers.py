@@ -8,9 +8,11 @@ from npcforge_core.dialogue.rendering import Renderer
 from npcforge_core.dialogue.reply import Reply
 from npcforge_core.dialogue.state import MOST_REFERENTS, Pick, State
 from npcforge_core.dialogue.understanding import Mind, Verdict, is_sure
+from npcforge_core.dialogue.workflow import Step
 from npcforge_core.index.dataset import Dataset
 from npcforge_core.index.wording import opening_prohibition
 from npcforge_core.matching.request import Candidate, Referent, Status
+from npcforge_core.ndf.calls import is_a_workflow
 from npcforge_core.ndf.model import RISKS, Intent
 from npcforge_core.text.formats import SEPARATOR
 from npcforge_core.text.utterance import Utterance
@@ -61,12 +63,18 @@ def answer(mind: Mind, pick: Pick, state: State, environment: Environment) -> tu
     description = renderer.prose(intent.description)
     tools = [renderer.tool(tool) for tool in intent.tools or ()]
     sure = is_sure(candidate, intent, pick.layer, mind.config) and not renderer.has_hazard
+    calls = [call for _, call in tools]
+    if is_a_workflow(intent):  # its reply waits until its tools have run
+        calls = [
+            call._replace(step=Step(n, dataset, intent, slots, state, environment)) for n, call in enumerate(calls)
+        ]
+        response, sure = "", sure and not (renderer.risk == "destroy" and any(call.waits_for for call in calls))
     return reply._replace(
         response=response,
         thinking=thinking,
         description=description,
         tools=[] if intent.tools is None else [[shown for shown, _ in tools]],
-        calls=[call for _, call in tools],
+        calls=calls,
         sure=sure,
         risk=renderer.risk,
         permission=intent.permission if sure else "ask",
@@ -145,7 +153,8 @@ def _after(dataset: Dataset, intent: Intent, candidate: Candidate, renderer: Ren
     for name, value in intent.assignments.items():
         if isinstance(value, dict):
             value = _as_number(variables.get(name)) + value["add"]
-        variables[name] = renderer.prose(value) if isinstance(value, str) else value
+        if not (isinstance(value, str) and renderer.waits(value)):
+            variables[name] = renderer.prose(value) if isinstance(value, str) else value
     referents = [*reversed(list(_referents(dataset, intent, candidate))), *state.referents]
     return state._replace(
         context={"keep": state.context, "open": intent.id, "close": ""}[intent.context],

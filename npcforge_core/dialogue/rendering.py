@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import ChainMap
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
@@ -9,11 +10,21 @@ from zlib import crc32
 
 from npcforge_core.dialogue.environment import Environment
 from npcforge_core.dialogue.reply import ToolCall
+from npcforge_core.dialogue.results import ResultError, Results
 from npcforge_core.dialogue.state import State
 from npcforge_core.errors import LimitError
 from npcforge_core.index.dataset import Dataset
 from npcforge_core.index.tables import encode
-from npcforge_core.ndf.calls import BARE, TERMINAL, arguments_of, call_part, command_of, name_of
+from npcforge_core.ndf.calls import (
+    BARE,
+    ON_FAILURE,
+    TERMINAL,
+    arguments_of,
+    call_part,
+    command_of,
+    name_of,
+    result_names,
+)
 from npcforge_core.ndf.model import RISKS, Intent
 from npcforge_core.ndf.tags import INSTALLED, Datum, Expansion
 from npcforge_core.text.formats import SEPARATOR, WORDS, formatted, joint
@@ -26,7 +37,13 @@ _UNRESERVED = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-.
 
 class Renderer:
     def __init__(
-        self, dataset: Dataset, intent: Intent, slots: Mapping[str, str], state: State, environment: Environment
+        self,
+        dataset: Dataset,
+        intent: Intent,
+        slots: Mapping[str, str],
+        state: State,
+        environment: Environment,
+        results: Results | None = None,
     ) -> None:
         self.risk = intent.risk
         self.has_hazard = False
@@ -34,6 +51,7 @@ class Renderer:
         self._dataset = dataset
         self._intent = intent
         self._variables = state.variables
+        self._results = results or Results(result_names(intent), {})
         self._seed = f"{environment.seed}|{state.turn}|{intent.id}"
         self._draws = 0
         self._programs = environment.programs
@@ -44,7 +62,8 @@ class Renderer:
             **_system_values(dataset, environment),
             **slots,
         }
-        self._expansion = Expansion(dataset.definitions, self._values, self._holds, self.pick)
+        values: Any = ChainMap(self._results, self._values) if self._results.names else self._values  # type: ignore[arg-type]
+        self._expansion = Expansion(dataset.definitions, values, self._holds, self.pick)
 
     def pick(self, name: str, options: Sequence[str]) -> str:
         """Choose by a hash of the seed, the turn and the intent, so that variety is repeatable."""
@@ -57,6 +76,13 @@ class Renderer:
 
     def prose(self, source: str) -> str:
         return "".join([_text(part) for part in self._parts(source, ", ")])
+
+    def waits(self, source: str) -> bool:
+        """Whether it needs the result of a tool that has not run."""
+        self._results.awaited.clear()
+        if self._results.names:
+            self.prose(source)
+        return bool(self._results.awaited)
 
     def _parts(self, source: str, between: str = " ") -> Iterator[str | Datum]:
         """Each of a slot's several values is a part of its own."""
@@ -74,6 +100,7 @@ class Renderer:
     def tool(self, authored: Mapping[str, Any]) -> tuple[dict[str, Any], ToolCall]:
         """Return the tool in the shape that the author gave it, and as a call."""
         name, source = name_of(authored), arguments_of(authored)
+        self._results.awaited.clear()
         command = command_of(name, source, self._dataset.config.tools)
         arguments = {
             key: self._command(command) if key == "command" and command else self._nested(value)
@@ -84,10 +111,13 @@ class Renderer:
             as_text = isinstance(part["arguments"], str)
             text = json.dumps(arguments, ensure_ascii=False) if source is not None else self._json(part["arguments"])
             rendered.get("function", rendered)["arguments"] = text if as_text else arguments
-        return rendered, ToolCall(name if command is None else TERMINAL, arguments)
+        if waits_for := tuple(self._results.awaited):
+            rendered["waits_for"] = list(waits_for)
+        return rendered, ToolCall(name if command is None else TERMINAL, arguments, waits_for)
 
     def _without_arguments(self, tool: Mapping[str, Any]) -> dict[str, Any]:
-        rendered = {key: self._nested(value) for key, value in tool.items() if key not in ("arguments", "function")}
+        left_out = ("arguments", "function", ON_FAILURE)
+        rendered = {key: self._nested(value) for key, value in tool.items() if key not in left_out}
         return rendered | ({"function": self._without_arguments(tool["function"])} if "function" in tool else {})
 
     def _nested(self, value: Any) -> Any:
@@ -115,6 +145,9 @@ class Renderer:
         for hazard in shell.hazards(holes):
             datum = parts[hazard.position]
             assert isinstance(datum, Datum)
+            if self._results.has_arrived(datum.name) and not _is_harmless(datum, hazard.reader):
+                reading = "an option" if hazard.kind == "option" else "code"
+                raise ResultError(datum.name, f'The command was not run: it would read "{datum.name}" as {reading}.')
             self.has_hazard |= hazard.kind == "option" or not (
                 self._is_inert(datum.name) or datum.is_escaped_for(hazard.reader)
             )
@@ -143,12 +176,17 @@ class Renderer:
     def _is_inert(self, name: str) -> bool:
         slot = self._intent.slots.get(name := self._intent.slot_behind(name))
         if slot is None:
-            return name not in self._variables
+            return name not in self._variables and name not in self._results
         return self._dataset.types.is_inert(slot)
 
     def _holds(self, condition: Condition) -> bool:
         name, _, format_name = condition.name.partition(":")
-        value = formatted(self._values.get(name, ""), format_name)
+        if name in self._results:
+            if not self._results.value(name) and condition.equals is None:
+                return False
+            value = formatted("" if self._results.value(name) is None else self._results[name], format_name)
+        else:
+            value = formatted(self._values.get(name, ""), format_name)
         if condition.equals is None:
             is_variable = name in self._variables and name not in self._intent.slots
             return bool(self._variables[name] if is_variable else value)
@@ -160,6 +198,11 @@ class Renderer:
 
     def _values_of(self, name: str) -> list[str]:
         return self._values[name].split(SEPARATOR) if self._values.get(name) else []
+
+
+def _is_harmless(datum: Datum, reader: str) -> bool:
+    """Nobody has seen a result, so nobody can have agreed to what it would do as code."""
+    return datum.is_escaped_for(reader) or (datum.text.isascii() and datum.text.isdigit())
 
 
 def _system_values(dataset: Dataset, environment: Environment) -> dict[str, str]:

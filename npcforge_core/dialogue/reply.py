@@ -16,6 +16,10 @@ class ToolCall(NamedTuple):
 
     name: str
     arguments: Mapping[str, Any]
+    waits_for: Sequence[str] = ()
+    """The results of earlier calls that it needs. It has placeholders for them, so only a `Conversation` can run it."""
+    step: object = None
+    """Its place in a workflow, if it has one. What it holds is the engine's own."""
 
     @property
     def command(self) -> str:

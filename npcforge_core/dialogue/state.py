@@ -4,11 +4,13 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from npcforge_core.dialogue.reply import Reply
 from npcforge_core.errors import StateError
 from npcforge_core.matching.request import Candidate, Referent
 
 VERSION = 1
 MOST_REFERENTS = 8
+_MOST_RECENT, _RECENT_CHARACTERS = 10, 1000
 
 
 class Pick(NamedTuple):
@@ -31,6 +33,15 @@ class Question(NamedTuple):
     is_tie: bool = False
 
 
+class Exchange(NamedTuple):
+    """An earlier turn, as a fallback sees it."""
+
+    said: str
+    replied: str
+    command: str = ""
+    """The shell command that was proposed, whether or not it ran."""
+
+
 class State(NamedTuple):
     turn: int = 0
     context: str = ""
@@ -39,11 +50,49 @@ class State(NamedTuple):
     referents: Sequence[Referent] = ()
     """The latest first."""
     question: Question | None = None
+    recent: Sequence[Exchange] = ()
+    """Kept by a `Conversation`, and only if there is a fallback to read it."""
+    members: Mapping[str, "State"] = {}
+    speaker: str = ""
+    """The member that took the last turn, if one did."""
+    note: str = ""
+    """A router's, for the next turn."""
+
+    @property
+    def speakers(self) -> list[str]:
+        """The way to whoever took the last turn, through teams within teams."""
+        return [self.speaker, *self.members[self.speaker].speakers] if self.speaker in self.members else []
+
+    def of(self, path: Sequence[str]) -> "State":
+        return self.members.get(path[0], State()).of(path[1:]) if path else self
+
+    def with_own(self, path: Sequence[str], own: "State") -> "State":
+        """Put `own` in the place of `self.of(path)`."""
+        if not path:
+            return own
+        return self._replace(members={**self.members, path[0]: self.of(path[:1]).with_own(path[1:], own)})
+
+    def spoken_by(self, member: str, reply: Reply) -> Reply:
+        """A member's reply, as that of the NPC whose state this is."""
+        after = self.with_own([member], State.from_json(reply.state))
+        return reply._replace(
+            state=after._replace(turn=self.turn + 1, question=None, speaker=member, note="").to_json()
+        )
+
+    def with_recent(self, exchanges: Sequence[Exchange]) -> "State":
+        kept = exchanges[-_MOST_RECENT:]
+        return self._replace(recent=[Exchange(*(text[:_RECENT_CHARACTERS] for text in each)) for each in kept])
 
     def to_json(self) -> dict[str, Any]:
         question = self.question and self.question._asdict() | {
             "settled": {piece: _pick_to_json(pick) for piece, pick in self.question.settled.items()},
             "options": [_pick_to_json(pick) for pick in self.question.options],
+        }
+        rare = {
+            "recent": [each._asdict() for each in self.recent],
+            "members": {name: own.to_json() for name, own in self.members.items()},
+            "speaker": self.speaker,
+            "note": self.note,
         }
         return {
             "version": VERSION,
@@ -52,7 +101,7 @@ class State(NamedTuple):
             "variables": dict(self.variables),
             "referents": [referent._asdict() for referent in self.referents],
             "question": question,
-        }
+        } | {key: value for key, value in rare.items() if value}
 
     @classmethod
     def from_json(cls, value: Mapping[str, Any] | None) -> "State":
@@ -68,8 +117,12 @@ class State(NamedTuple):
                 variables=dict(value.get("variables", {})),
                 referents=[_referent(referent) for referent in value.get("referents", ())],
                 question=_question(value["question"]) if value.get("question") else None,
+                recent=[Exchange(**_texts(each)) for each in value.get("recent", ())],
+                members={name: cls.from_json(own) for name, own in value.get("members", {}).items()},
+                speaker=_typed(value.get("speaker", ""), str),
+                note=_typed(value.get("note", ""), str),
             )
-        except (KeyError, TypeError, ValueError, AttributeError) as error:
+        except (KeyError, TypeError, ValueError, AttributeError, RecursionError) as error:
             raise StateError("This is not a conversation state. Pass the `state` of an earlier reply.") from error
 
 

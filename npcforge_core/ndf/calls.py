@@ -11,6 +11,9 @@ from npcforge_core.text.markup import TAG
 TERMINAL = "run_in_terminal"
 BARE = "\0"
 """Marks a tag that stood outside any string in JSON text, as in `{"sides": <||n||>}`."""
+RESULT_NAME, ON_FAILURE = "as", "on_failure"
+"""The keys of a tool that make its intent a workflow."""
+FAILURE_TAG = "error"
 
 _STRING_OR_TAG = rf'("(?:[^"\\]|\\.)*")|{TAG.pattern}'
 
@@ -54,6 +57,14 @@ def strings_in(value: Any) -> Iterator[str]:
     elif isinstance(value, Mapping | list | tuple):
         for part in value.values() if isinstance(value, Mapping) else value:
             yield from strings_in(part)
+
+
+def is_a_workflow(intent: Intent) -> bool:
+    return any(RESULT_NAME in tool or ON_FAILURE in tool for tool in intent.tools or ())
+
+
+def result_names(intent: Intent) -> list[str]:
+    return [tool[RESULT_NAME] for tool in intent.tools or () if RESULT_NAME in tool]
 
 
 def first_command(intent: Intent, config: Config) -> str:

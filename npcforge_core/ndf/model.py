@@ -23,6 +23,7 @@ class Config(NamedTuple):
     sentiment: Sequence[str] = ("counters",)
     tools: Sequence[str] = ("run_in_terminal", "write_file")
     fallbacks: Sequence[str] = ()
+    routers: Sequence[str] = ()
     options: Mapping[str, Any] = {}
     """Every other key. A plugin keeps its settings under its own name."""
 

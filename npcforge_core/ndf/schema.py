@@ -36,8 +36,8 @@ def load_schema(name: str) -> Mapping[str, Any]:
 
 
 class Checker:
-    def __init__(self, name: str, report: Report) -> None:
-        self._schema = load_schema(name)
+    def __init__(self, schema: str | Mapping[str, Any], report: Report) -> None:
+        self._schema = load_schema(schema) if isinstance(schema, str) else schema
         self._validator = Draft202012Validator(self._schema)
         self._report = report
         # jsonschema takes most of a millisecond an intent, and a large dataset has only a few shapes.
@@ -61,11 +61,17 @@ class Checker:
         faulty = {error.absolute_path[0] for error in errors if error.absolute_path}
         return {key: part for key, part in value.items() if key not in faulty} if isinstance(value, dict) else {}
 
+    def problems(self, value: Any) -> Iterator[tuple[list[str | int], str, str]]:
+        """The way into `value`, the problem and the mend."""
+        for error in self._validator.iter_errors(value):
+            yield from ((list(error.absolute_path), *words) for words in _describe(error, self._example(error)))
+
     def _example(self, error: ValidationError) -> str:
         """The schema's example of the value that is wrong."""
         schema: Any = self._schema
         for step in list(error.absolute_schema_path)[:-1]:
-            schema = next(level[step] for level in self._with_references(schema) if step in level)
+            levels = (level[step] for level in self._with_references(schema) if isinstance(step, int) or step in level)
+            schema = next(levels, {})
         for level in self._with_references(schema):
             if examples := level.get("examples") or ([level["default"]] if "default" in level else None):
                 return json.dumps(examples[0])
@@ -93,14 +99,18 @@ def _describe(error: ValidationError, example: str) -> Iterator[tuple[str, str]]
         case "required":
             yield from ((f'The key "{key}" is missing.', f"Add it{like}") for key in expected if key not in value)
         case "additionalProperties":
-            known = error.schema["properties"]  # type: ignore[index]
+            known = error.schema.get("properties", ())  # type: ignore[union-attr]
             for key in (key for key in value if key not in known):
                 yield f'"{key}" is not a key here.', f"{did_you_mean(key, known)}The keys are {', '.join(known)}."
         case "minimum" | "maximum":
             bound = "at least" if error.validator == "minimum" else "at most"
             yield f"{shown} is out of range.", f"Write a number that is {bound} {expected}{like}"
-        case _:
+        case "minItems" | "minLength" | "minProperties" if not value:
             yield "This is empty.", f"Fill it in{like}"
+        case "pattern":
+            yield f"{shown} does not have the right form.", f"Write text that matches {expected}{like}"
+        case _:
+            yield f"{error.message[:200]}.", f"Write another value{like}"
 
 
 def _without_nulls(value: Any, depth: int) -> Any:

@@ -4,10 +4,11 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from npcforge_core.errors import did_you_mean
 from npcforge_core.limits import EXPANDED_CHARACTERS, NESTING
-from npcforge_core.ndf.calls import strings_in
+from npcforge_core.ndf.calls import FAILURE_TAG, is_a_workflow, strings_in
 from npcforge_core.ndf.diagnostics import Place, Report
 from npcforge_core.ndf.intents import Draft
 from npcforge_core.ndf.tags import INSTALLED, LATE_TAGS, SYSTEM_TAGS
+from npcforge_core.ndf.workflow_checks import check_workflow, result_tags
 from npcforge_core.text.formats import FORMATS, is_a_format
 from npcforge_core.text.markup import Branch, Markup, MarkupError, Tag, every_node, parse_markup
 
@@ -63,6 +64,9 @@ def check_texts(draft: Draft, tags: Collection[str], variables: Collection[str],
         "slots": [slot.ask for slot in intent.slots.values()],
     }
     readable = True
+    if is_a_workflow(intent):
+        own |= {*result_tags(intent, list(texts.values())), FAILURE_TAG}
+        readable = check_workflow(draft, report)
     for key, value in texts.items():
         for text in (text for text in strings_in(value) if "<||" in text):
             try:

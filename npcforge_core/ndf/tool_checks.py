@@ -4,12 +4,13 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from npcforge_core import shell
-from npcforge_core.ndf.calls import TERMINAL, arguments_of, command_of, name_of
+from npcforge_core.ndf.calls import TERMINAL, arguments_of, command_of, name_of, result_names
 from npcforge_core.ndf.diagnostics import Place, Report
 from npcforge_core.ndf.intents import Draft
 from npcforge_core.ndf.model import RISKS, Config, Definitions, Intent, Risk
 from npcforge_core.ndf.tags import LATE_TAGS, SYSTEM_TAGS, Datum, Expansion
 from npcforge_core.ndf.typed_slots import SlotTypes
+from npcforge_core.ndf.workflow_checks import result_tags
 from npcforge_core.text.language import Language
 from npcforge_core.text.markup import Condition
 
@@ -63,6 +64,9 @@ class ToolChecker:
         assert isinstance(part, Datum)
         name = intent.slot_behind(part.name)
         slot = intent.slots.get(name)
+        if name.partition(".")[0] in result_names(intent) and not part.is_escaped_for(reader):
+            problem = f"<||{name}||> would be read as code ({reader}), so the step fails unless it is a whole number."
+            self._report.warn(place, problem, "Pass it as an argument.")
         is_code = not self._types.is_inert(slot) if slot else name in self._variables
         is_meant_as_code = slot is not None and "command" in slot.types
         if is_code and not is_meant_as_code and not part.is_escaped_for(reader):
@@ -79,6 +83,7 @@ class ToolChecker:
             return
         late = [name for name in LATE_TAGS if name not in self._definitions.tags]
         values = dict.fromkeys([*intent.slot_tags, *self._variables, *SYSTEM_TAGS, *late], "")
+        values |= dict.fromkeys(result_tags(intent, command), "")
         met: dict[Condition, None] = {}
 
         def variant(usual: bool, exception: Condition | None = None) -> list[str | Datum]:

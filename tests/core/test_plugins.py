@@ -118,7 +118,7 @@ def test_a_fallback_streams_sees_only_the_unknown_and_is_never_sure(make_npc):
     reply = conversation.say("zebra", on_text=parts.append)
     assert (reply.status, reply.response, reply.sure, reply.risk, parts) == (
         "escalated",
-        "after 3",
+        "after 2",
         False,
         "destroy",
         ["par"],

@@ -72,7 +72,7 @@ def conditional(condition: Reading, branches: Sequence[Reading], before: Reading
 
 def with_command(reply: Reply, command: str) -> Reply:
     call = ToolCall(TERMINAL, {"command": command})
-    return reply._replace(calls=[call], tools=[[call._asdict()]])
+    return reply._replace(calls=[call], tools=[[{"name": TERMINAL, "arguments": call.arguments}]])
 
 
 def refused(before: Reading, why: str, reason: Literal["blocked", "limit"] = "blocked") -> Reading:

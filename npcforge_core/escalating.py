@@ -1,0 +1,88 @@
+"""Asking the fallbacks about a message, and making a reply of their answer."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from npcforge_core.dialogue.environment import Environment
+from npcforge_core.dialogue.reply import Reply
+from npcforge_core.dialogue.state import Pick, State
+from npcforge_core.errors import NpcForgeError, log_warning
+from npcforge_core.fallbacks import Answer, Escalation, Option
+from npcforge_core.ndf.calls import TERMINAL
+from npcforge_core.ndf.model import Risk
+from npcforge_core.npc import Npc
+from npcforge_core.tools.commands import read_command
+
+
+def escalate(npc: Npc, escalation: Escalation, before: State, environment: Environment) -> Reply:
+    """In a team, the member that rejected the message is asked first, and then whoever it works for."""
+    after = State.from_json(escalation.rejection.state)
+    for path, asked in _innermost_first(npc, after.speakers):
+        options = partial(options_for, npc, escalation.text, before, environment, path)
+        for fallback in asked.fallbacks:
+            try:
+                answer = fallback.answer(escalation._replace(config=asked.config, options=options))
+                if isinstance(answer, Reply):
+                    return _chosen(answer)
+                if answer:
+                    return _written(answer, escalation.rejection._replace(npc=asked.config.name), after, path)
+            except Exception as error:  # noqa: BLE001 (a fallback is optional, so its failure is a plain rejection)
+                cause = str(error) if isinstance(error, NpcForgeError) else repr(error)
+                log_warning(f'The fallback "{fallback.name}" failed: {cause}')
+    return escalation.rejection
+
+
+def options_for(
+    npc: Npc, text: str, state: State, environment: Environment, path: list[str], limit: int
+) -> list[Option]:
+    """Those of the member at `path`, with the state of the whole conversation."""
+    if not path:
+        return npc.options(text, limit, state=state.to_json(), environment=environment)
+    found = options_for(npc.members[path[0]], text, state.of(path[:1]), environment, path[1:], limit)
+    return [each._replace(reply=state.spoken_by(path[0], each.reply)) for each in found]
+
+
+def passed_over(npc: Npc, reply: Reply, before: State) -> Reply:
+    """The rejection that stands if no fallback answers a message that was kept from the NPC."""
+    state = before._replace(turn=before.turn + 1, question=None, speaker="", note="").to_json()
+    rejection = Reply("No fallback answered.", "rejected", reason="unknown", npc=npc.config.name, state=state)
+    return rejection._replace(sentiment=reply.sentiment, emoji=reply.emoji)
+
+
+def _innermost_first(npc: Npc, path: list[str]) -> Iterator[tuple[list[str], Npc]]:
+    if path:
+        yield from (([path[0], *rest], each) for rest, each in _innermost_first(npc.members[path[0]], path[1:]))
+    yield [], npc
+
+
+def _chosen(reply: Reply) -> Reply:
+    """If the intent asks for a value, the answer to that does not make the choice sure either."""
+    state = State.from_json(reply.state)
+    if question := (own := state.of(state.speakers)).question:
+        picks = [
+            Pick(layer, candidate._replace(status="escalated", confidence=reply.confidence))
+            for layer, candidate in question.options
+        ]
+        state = state.with_own(state.speakers, own._replace(question=question._replace(options=picks)))
+    return reply._replace(status="escalated", sure=False, permission="ask", state=state.to_json())
+
+
+def _written(answer: Answer, rejection: Reply, state: State, path: list[str]) -> Reply:
+    own = state.of(path)
+    own = own._replace(question=None, speaker="", variables={**own.variables, **answer.variables})
+    tools = [{"name": call.name, "arguments": dict(call.arguments)} for call in answer.calls]
+    reply = rejection._replace(
+        response=answer.text,
+        status="escalated",
+        reason=None,
+        related=(),
+        tools=[tools] if tools else [],
+        calls=tuple(answer.calls),
+        state=state.with_own(path, own).to_json(),
+    )
+    return reply._replace(risk=_risk(reply))
+
+
+def _risk(reply: Reply) -> Risk:
+    risk = read_command(reply.command).risk if reply.command else "read"
+    return "change" if risk == "read" and any(call.name != TERMINAL for call in reply.calls) else risk

@@ -1,0 +1,46 @@
+"""What a router is given. It chooses who takes a turn: the NPC itself, or one of its members."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Protocol
+
+from npcforge_core.dialogue.reply import Reply
+from npcforge_core.dialogue.state import State
+
+
+class Routing:
+    """One message. A member goes by its `Npc.name`, and the NPC itself by the empty name."""
+
+    def __init__(self, text: str, state: State, respond: Callable[[str, str, State], Reply]) -> None:
+        self.text = text
+        self.speaker = state.speaker
+        """Who took the last turn."""
+        self.note = state.note
+        """What `clarify` left in the last turn."""
+        question = state.of(state.speakers).question
+        self.is_waiting = bool(question and (question.slot or question.is_tie))
+        """Whether the speaker has asked a question."""
+        self._state = state._replace(note="")
+        self._respond = respond
+
+    def ask(self, member: str, text: str) -> Reply:
+        """What `member` would reply. Nothing comes of it unless the router returns it."""
+        own = self._state.of([member] if member else [])
+        if member != self.speaker:  # as with one NPC, a question lasts for one turn
+            own = own._replace(question=None, note="")
+        reply = self._respond(member, text, own if member else own._replace(speaker=""))
+        return self._state.spoken_by(member, reply) if member else reply
+
+    def clarify(self, response: str, related: Sequence[Mapping[str, Any]] = (), note: str = "") -> Reply:
+        """A question of the router's own, as an `ambiguous` rejection. The next turn is given `note`."""
+        state = self._state._replace(turn=self._state.turn + 1, question=None, speaker="", note=note)
+        asked = Reply(response, "rejected", reason="ambiguous", related=related, state=state.to_json())
+        blank = self.ask("", "")
+        return asked._replace(npc=blank.npc, sentiment=blank.sentiment, emoji=blank.emoji)
+
+
+class Router(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def route(self, routing: Routing) -> Reply | None:
+        """Return a reply that `routing` gave, or None to leave the message to the NPC. It must be pure."""
