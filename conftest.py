@@ -6,10 +6,12 @@ import shutil
 import socket
 import subprocess
 import sys
+import threading
 import time
 import urllib.error
 import urllib.request
 from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -179,3 +181,57 @@ def start_gateway(tmp_path, eventually, unused_port):
         process.terminate()
     for process in processes:
         process.wait()
+
+
+class _ModelHandler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        fake = self.server.fake
+        fake.requests.append(SimpleNamespace(path=self.path, headers=self.headers, body=body))
+        reply = fake.replies.pop(0) if len(fake.replies) > 1 else fake.replies[0]
+        status, parts = reply if isinstance(reply, tuple) else (200, fake.stream(reply))
+        is_json = isinstance(parts, dict)
+        self.close_connection = True
+        with suppress(OSError):
+            self.send_response(status)
+            self.send_header("Content-Type", "application/json" if is_json else "text/event-stream")
+            self.send_header("Transfer-Encoding", "chunked")
+            self.end_headers()
+            for part in [json.dumps(parts)] if is_json else parts:
+                if part is None:
+                    return
+                if callable(part):
+                    part()
+                else:
+                    self.wfile.write(b"%x\r\n%s\r\n" % (len(part.encode()), part.encode()))
+            self.wfile.write(b"0\r\n\r\n")
+        fake.finished.set()
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def model_server():
+    """A stand-in for a language model's server. `config` is an NPC's `llm` object, and `requests` is what it was sent.
+
+    It gives `replies` in order, and the last for ever. Each is a text to stream, or a status with a JSON object or with
+    parts. A part is raw text, a function to call at that point, or None to drop the connection.
+    """
+
+    def chunk(text=None, finish=None, **delta):
+        choice = {"index": 0, "delta": {"content": text, **delta}, "finish_reason": finish}
+        return f"data: {json.dumps({'choices': [choice]})}\n\n"
+
+    def stream(text):
+        return [*(chunk(text[at : at + 4]) for at in range(0, len(text), 4)), chunk(finish="stop"), "data: [DONE]\n\n"]
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), _ModelHandler) as server:
+        config = {"enabled": True, "api_url": f"http://127.0.0.1:{server.server_port}/v1", "model": "fake"}
+        server.fake = SimpleNamespace(config=config, replies=["Hello."], requests=[], chunk=chunk, stream=stream)
+        server.fake.finished = threading.Event()
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        yield server.fake
+        server.shutdown()
