@@ -15,6 +15,7 @@ from npcforge_core.npc import Npc
 from npcforge_core.part_setup import Setup
 from npcforge_core.plugins import KINDS, Plugins
 from npcforge_core.registry import Location, locate
+from npcforge_core.tools.functions import FunctionTool
 
 if TYPE_CHECKING:
     from npcforge_core.ndf.reader import Source
@@ -147,19 +148,26 @@ def _open_config(location: Location) -> Config:
 
 def validate(npc: str | os.PathLike[str], *, plugins: Iterable[object] = ()) -> list[Diagnostic]:
     """Return every error and warning in an NPC's files, its overlay and its packs."""
+    from npcforge_core.ndf.call_checks import Signature, check_calls
     from npcforge_core.ndf.reader import read_intents
 
     location, report, plugins = locate(npc), Report(), tuple(plugins)
     source = _read(location, report, lambda step: None)
+    drafts = list(source.drafts)
     if (packs := location.packs()).intents:
-        read_intents([packs], source.config, source.definitions, report, lambda step: None)
+        drafts += read_intents([packs], source.config, source.definitions, report, lambda step: None).drafts
     parts = _check_names(location, source.config, Plugins(plugins), report)
+    tools, refusals = [part for part in parts if hasattr(part, "parameters")], list[Diagnostic]()
     if any(hasattr(part, "set_up") for part in parts) and all(each.severity != "error" for each in report.diagnostics):
         try:  # only a plugin knows its own settings
-            _assemble(location, open_layers(location, with_packs=False), plugins)
+            tools = list(_assemble(location, open_layers(location, with_packs=False), plugins).tools.values())
         except DatasetError as error:
-            return [*error.diagnostics, *report.diagnostics]
-    return report.diagnostics
+            refusals += error.diagnostics
+    signatures = {
+        tool.name: Signature(getattr(tool, "parameters", {}), isinstance(tool, FunctionTool)) for tool in tools
+    }
+    check_calls(drafts, source.config.tools, signatures, report)
+    return [*refusals, *report.diagnostics]
 
 
 def _check_names(location: Location, config: Config, available: Plugins, report: Report) -> list[Any]:

@@ -26,6 +26,8 @@ class Source(NamedTuple):
     intents: list[Intent]
     entries: int
     """How many top-level objects the files hold."""
+    drafts: Sequence[Draft] = ()
+    """The intents with their places, kept only for a report that wants warnings."""
 
 
 def read_npc(folders: Sequence[Folder], report: Report, progress: Progress = lambda step: None) -> Source:
@@ -72,7 +74,7 @@ def read_intents(
             progress(f"checking {number:,} of {len(drafts):,} intents")
         if check_texts(draft, tags, variables, report):
             intents.append(draft.intent._replace(risk=tools.risk(draft)))
-    return Source(config, definitions, intents, entries)
+    return Source(config, definitions, intents, entries, drafts if report.wants_warnings else ())
 
 
 def read_as_written(folders: Sequence[Folder], lang: str, progress: Progress) -> list[Draft]:

@@ -64,7 +64,10 @@ class Checker:
     def problems(self, value: Any) -> Iterator[tuple[list[str | int], str, str]]:
         """The way into `value`, the problem and the mend."""
         for error in self._validator.iter_errors(value):
-            yield from ((list(error.absolute_path), *words) for words in _describe(error, self._example(error)))
+            yield from ((list(error.absolute_path), *words) for words in self.describe(error))
+
+    def describe(self, error: ValidationError) -> Iterator[tuple[str, str]]:
+        return _describe(error, self._example(error))
 
     def _example(self, error: ValidationError) -> str:
         """The schema's example of the value that is wrong."""
@@ -73,14 +76,14 @@ class Checker:
             levels = (level[step] for level in self._with_references(schema) if isinstance(step, int) or step in level)
             schema = next(levels, {})
         for level in self._with_references(schema):
-            if examples := level.get("examples") or ([level["default"]] if "default" in level else None):
+            if examples := level.get("examples") or (None if level.get("default") is None else [level["default"]]):
                 return json.dumps(examples[0])
         return ""
 
     def _with_references(self, schema: Mapping[str, Any]) -> Iterator[Any]:
         yield schema
         if "$ref" in schema:
-            yield from self._with_references(self._schema["$defs"][schema["$ref"].rpartition("/")[2]])
+            yield from self._with_references(self._schema.get("$defs", {}).get(schema["$ref"].rpartition("/")[2], {}))
 
 
 def _describe(error: ValidationError, example: str) -> Iterator[tuple[str, str]]:
@@ -91,7 +94,9 @@ def _describe(error: ValidationError, example: str) -> Iterator[tuple[str, str]]
     like = f", such as {example}." if example else "."
     match error.validator:
         case "type":
-            kinds = " or ".join(_KINDS[kind] for kind in ([expected] if isinstance(expected, str) else expected))
+            yield f"{shown} does not belong here.", f"Write {_in_words(expected)}{like}"
+        case "anyOf" if error.context and all(each.validator == "type" and not each.path for each in error.context):
+            kinds = " or ".join(_in_words(each.validator_value) for each in error.context)
             yield f"{shown} does not belong here.", f"Write {kinds}{like}"
         case "enum":
             hint = did_you_mean(str(value).lower(), (each for each in expected if isinstance(each, str)))
@@ -111,6 +116,10 @@ def _describe(error: ValidationError, example: str) -> Iterator[tuple[str, str]]
             yield f"{shown} does not have the right form.", f"Write text that matches {expected}{like}"
         case _:
             yield f"{error.message[:200]}.", f"Write another value{like}"
+
+
+def _in_words(kinds: Any) -> str:
+    return " or ".join(_KINDS[kind] for kind in ([kinds] if isinstance(kinds, str) else kinds))
 
 
 def _without_nulls(value: Any, depth: int) -> Any:
