@@ -8,6 +8,7 @@ from npcforge_core.dialogue.rendering import Renderer
 from npcforge_core.dialogue.reply import ToolCall
 from npcforge_core.dialogue.results import Results
 from npcforge_core.dialogue.state import State
+from npcforge_core.errors import NpcForgeError
 from npcforge_core.index.dataset import Dataset
 from npcforge_core.ndf.calls import FAILURE_TAG, ON_FAILURE, RESULT_NAME, result_names
 from npcforge_core.ndf.model import Intent
@@ -40,7 +41,16 @@ class Step(NamedTuple):
         return self._replace(position=names.index(result))
 
     def call(self, outputs: Mapping[str, str]) -> ToolCall:
-        return self._renderer(outputs).tool(self._tool)[1]
+        """A result may choose a branch of a command other than the one that the gate saw."""
+        proposed, actual = self._renderer({}), self._renderer(outputs)
+        proposed.tool(self._tool)
+        call = actual.tool(self._tool)[1]
+        if actual.has_hazard and not proposed.has_hazard:
+            raise NpcForgeError("The command was not run: it would read a value as code or as an option.")
+        return call
+
+    def seeing(self, variables: Mapping[str, Any]) -> "Step":
+        return self._replace(state=self.state._replace(variables={**self.state.variables, **variables}))
 
     def failure(self, outputs: Mapping[str, str], error: str) -> str:
         """The author's message, if there is one."""
@@ -55,8 +65,7 @@ class Step(NamedTuple):
             for name, value in self.intent.assignments.items()
             if isinstance(value, str) and self._renderer({}).waits(value)
         }
-        state = self.state._replace(variables={**self.state.variables, **variables})
-        renderer = self._replace(state=state)._renderer(outputs)
+        renderer = self.seeing(variables)._renderer(outputs)
         return renderer.prose(renderer.pick("", self.intent.replies)), variables
 
     @property

@@ -7,8 +7,9 @@ from typing import Any, Literal, NamedTuple
 
 from npcforge_core.dialogue.reply import Reply, ToolCall
 from npcforge_core.dialogue.results import ResultError
+from npcforge_core.dialogue.state import State
 from npcforge_core.dialogue.workflow import Step
-from npcforge_core.errors import LimitError, NpcForgeError, log_warning
+from npcforge_core.errors import NpcForgeError, log_warning
 from npcforge_core.ndf.calls import TERMINAL
 from npcforge_core.tools.protocol import Tool, ToolContext, ToolResult
 
@@ -38,10 +39,11 @@ class Run:
         self._results: list[ToolResult] = []
         self._said: list[str] = []
         self._outputs: dict[str, str] = {}
+        self._set_by_steps: dict[str, Any] = {}
 
     def through(self, reply: Reply) -> Outcome:
         """It stops at the first call that fails."""
-        for call in _with_commands_joined(reply):
+        for call in in_running_order(reply):
             result = self._step(call, call.step) if isinstance(call.step, Step) else self._call(call, self._context)
             self._results.append(result)
             if result.exit_code:
@@ -50,29 +52,38 @@ class Run:
         status: Any = "failed" if self._results[-1].exit_code else "succeeded"
         return Outcome(status, self._results, " ".join(filter(None, self._said)))
 
+    def state_after(self, outcome: Outcome, before: State, proposed: State) -> State:
+        """What the turn set, and what "it" now means, stand only if its tools have succeeded."""
+        path = proposed.speakers
+        own, old = proposed.of(path), before.of(path)
+        if outcome.status == "succeeded":
+            return proposed.with_own(path, own._replace(variables={**own.variables, **self.variables}))
+        return proposed.with_own(path, own._replace(variables=old.variables, referents=old.referents))
+
     def _step(self, call: ToolCall, step: Step) -> ToolResult:
         if step.position == 0:
-            self._outputs = {}
+            self._outputs, self._set_by_steps = {}, {}
         context = self._context._replace(capture_output=True) if step.result_name else self._context
         try:
             result = self._call(step.call(self._outputs) if call.waits_for else call, context)
             if result.exit_code:
                 return self._failed(step, result)
+            self._set_by_steps |= result.variables
             if step.result_name:
                 self._outputs[step.result_name], result = result.output, result._replace(output="")
             if step.is_last:
-                response, variables = step.ending(self._outputs)
+                response, variables = step.seeing(self._set_by_steps).ending(self._outputs)
                 self._said.append(response)
                 result = result._replace(variables={**result.variables, **variables})
         except ResultError as error:
             return self._failed(step.source_of(error.result), ToolResult(str(error), 1))
-        except LimitError as error:
+        except NpcForgeError as error:
             return self._failed(step, ToolResult(str(error), 1))
         return result
 
     def _failed(self, step: Step, result: ToolResult) -> ToolResult:
         with suppress(ResultError):
-            if message := step.failure(self._outputs, result.output):
+            if message := step.seeing(self._set_by_steps).failure(self._outputs, result.output):
                 self._said.append(message)
                 log_warning(f'Step {step.position + 1} of "{step.intent.id}" failed: {result.output.strip()[:300]}')
                 return result._replace(output="")
@@ -90,7 +101,7 @@ class Run:
             return ToolResult(f'The tool "{call.name}" failed: {type(error).__name__}: {error}', 1)
 
 
-def _with_commands_joined(reply: Reply) -> Iterator[ToolCall]:
+def in_running_order(reply: Reply) -> Iterator[ToolCall]:
     """Commands in a row share one shell, so that a `cd` in one holds for the next. A workflow's steps stay apart."""
     for are_commands, calls in groupby(reply.calls, key=lambda call: call.name == TERMINAL and call.step is None):
         if are_commands:

@@ -157,3 +157,17 @@ def test_validate_names_the_mistake(npc_folder, intent, place, problem):
 def test_a_sound_workflow_has_no_warning(npc_folder):
     tools = [shell("cat a.json", as_="a", on_failure="<||error||>"), shell("ls -- <||a.folder||>")]
     assert npcforge_core.validate(npc_folder({"input": ["go"], "tools": tools, "output": "<||a.name||>"})) == []
+
+
+def test_a_result_cannot_choose_a_branch_that_reads_the_users_text_as_code(play):
+    command = "<||if r.ok||>true<||else||>eval <||text||><||/if||>"
+    steps = step("give", '{"ok": false}', as_="r"), shell(command)
+    done = play(*steps, say='go "touch ran"', patterns=["go {text}"], output="Done.")
+    assert (done.reply.command, done.status, Path("ran").exists()) == ("true", "failed", False)
+
+
+def test_the_reply_sees_what_a_step_has_set(make_npc):
+    write = {"name": "write_file", "arguments": {"file_path": "a.txt", "file_content": "a"}, "on_failure": "No."}
+    talk = Conversation(make_npc({"input": ["save"], "tools": [write], "output": "In <||active_file||>."}))
+    talk.say("save")
+    assert talk.run(assume_yes=True).response == f"In {Path('a.txt').absolute()}."
