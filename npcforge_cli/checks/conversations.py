@@ -5,7 +5,8 @@ from typing import Any
 
 from npcforge_cli.checks.results import Finding, Result, quoted
 from npcforge_cli.checks.scripts import Script
-from npcforge_core import Npc, Reply
+from npcforge_cli.checks.workflows import StandIn
+from npcforge_core import Npc, Reply, ToolCall
 from npcforge_core.dialogue.state import State
 from npcforge_core.errors import did_you_mean
 
@@ -16,11 +17,17 @@ def check_conversation(npc: Npc, script: Script) -> Result:
     transcript = []
     for number, turn in enumerate(script.turns, 1):
         reply = npc.respond(turn.say, state=state, environment=script.environment)
+        stand_in = StandIn(turn, reply)
+        if turn.results is not None or turn.fails is not None:
+            reply = stand_in.play(npc, state, script.environment)
         state = reply.state
-        transcript += [f"{number}. {quoted(turn.say)}", f"   {_in_brief(reply)}"]
-        if differences := list(_differences(turn.expected, reply)):
+        lines = [_in_brief(reply), *stand_in.failures, *stand_in.mistakes]
+        transcript += [f"{number}. {quoted(turn.say)}", *(f"   {line}" for line in lines)]
+        if (differences := list(_differences(turn.expected, reply))) or stand_in.mistakes:
             for key, expected, got in differences:
                 transcript += [f"   {key}", f"     expected: {quoted(expected)}", f"     got:      {quoted(got)}"]
+            if "response" in turn.expected and stand_in.is_needed:
+                transcript.append('A workflow speaks once it has run. Give the turn "results" or "fails".')
             meant = turn.expected.get("intent")
             if meant is not None and str(meant) not in npc.intents:
                 transcript.append(
@@ -39,7 +46,7 @@ def _in_brief(reply: Reply) -> str:
 
 
 def _differences(expected: Mapping[str, Any], reply: Reply) -> Iterator[tuple[str, Any, Any]]:
-    call = next((each for each in reply.calls if each.name == expected.get("tool")), next(iter(reply.calls), None))
+    call = _call_meant(expected, reply)
     facts: dict[str, Any] = reply.to_dict()
     facts |= {
         "rejected": reply.status == "rejected",
@@ -58,6 +65,13 @@ def _differences(expected: Mapping[str, Any], reply: Reply) -> Iterator[tuple[st
             yield from ((f"{key}.{name}", wanted[name], got.get(name)) for name in differing)
         elif not (sorted(wanted) == sorted(got) if key == "missing" else _is_same(wanted, got)):
             yield key, wanted, got
+
+
+def _call_meant(expected: Mapping[str, Any], reply: Reply) -> ToolCall | None:
+    """A workflow may call one tool several times, so the arguments say which call a test has in mind."""
+    calls = [call for call in reply.calls if call.name == expected.get("tool")] or reply.calls[:1]
+    wanted = expected.get("arguments", {}).items()
+    return max(calls, key=lambda call: sum(_is_same(own, call.arguments.get(key)) for key, own in wanted), default=None)
 
 
 def _is_same(wanted: Any, got: Any) -> bool:

@@ -21,6 +21,9 @@ class Turn(NamedTuple):
     say: str
     expected: Mapping[str, Any]
     place: Place
+    results: Mapping[str, Any] | None
+    fails: Mapping[str, str] | None
+    """With either of these, the reply's workflow is run on stand-ins."""
 
 
 class Script(NamedTuple):
@@ -55,7 +58,13 @@ def read_scripts(file: Path) -> list[Script]:
 
 def _script(fields: Mapping[str, Any], place: Place, lines: list[int], report: Report) -> Script:
     turns = [
-        Turn(turn.pop("say"), turn, place._replace(line=lines.pop()).at("turns", number))
+        Turn(
+            turn.pop("say"),
+            turn,
+            place._replace(line=lines.pop()).at("turns", number),
+            turn.pop("results", None),
+            turn.pop("fails", None),
+        )
         for number, turn in enumerate(fields["turns"])
     ]
     settings = {key: value for key, value in fields.items() if key in Environment._fields}
