@@ -16,18 +16,19 @@ class Routing:
         """Who took the last turn."""
         self.note = state.note
         """What `clarify` left in the last turn."""
-        question = state.of(state.speakers).question
-        self.is_waiting = bool(question and (question.slot or question.is_tie))
-        """Whether the speaker has asked a question."""
+        speaker = state.of(state.speakers)
+        self.is_waiting = speaker.question is not None or bool(state.speaker and speaker.note)
+        """Whether the speaker has asked a question, or has made suggestions that a number can pick."""
         self._state = state._replace(note="")
         self._respond = respond
 
-    def ask(self, member: str, text: str) -> Reply:
-        """What `member` would reply. Nothing comes of it unless the router returns it."""
+    def ask(self, member: str, text: str, *, afresh: bool = False) -> Reply:
+        """What `member` would reply; with `afresh`, as if it had asked nothing. It counts only if it is returned."""
         own = self._state.of([member] if member else [])
-        if member != self.speaker:  # as with one NPC, a question lasts for one turn
-            own = own._replace(question=None, note="")
-        reply = self._respond(member, text, own if member else own._replace(speaker=""))
+        if afresh or member != self.speaker:  # as with one NPC, a question lasts for one turn
+            path = own.speakers if member else []
+            own = own.with_own(path, own.of(path)._replace(question=None, note=""))
+        reply = self._respond(member, text, own)
         return self._state.spoken_by(member, reply) if member else reply
 
     def clarify(self, response: str, related: Sequence[Mapping[str, Any]] = (), note: str = "") -> Reply:

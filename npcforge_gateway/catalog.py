@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from werkzeug.exceptions import NotFound
@@ -12,12 +12,15 @@ from npcforge_core import Npc, NpcForgeError, load
 from npcforge_core.errors import did_you_mean
 from npcforge_core.index.cache import fingerprint
 from npcforge_core.loading import load_last_built
-from npcforge_core.registry import Listing, listings
+from npcforge_core.registry import Listing, Location, listings
 
 log = logging.getLogger("npcforge")
 
+_Stamp = tuple[str, float]
+
 _LOOK_EVERY_SECONDS = 0.25
 _WAIT_FOR_REBUILD_SECONDS = 1.5
+_RETRY_EVERY_SECONDS = 5
 
 
 class NoSuchNpc(NotFound):
@@ -66,7 +69,9 @@ class _Served:
         self._plugins = plugins
         self._lock = threading.Lock()
         self._npc: Npc | None = None
-        self._stamp: str | None = None
+        self._members: list[Location] = []
+        self._failure = ""
+        self._stamp: _Stamp | None = None
         self._looked_at = 0.0
         self._loader: threading.Thread | None = None
         self._patient_until = 0.0
@@ -88,23 +93,38 @@ class _Served:
             loader.join(None if self._npc is None else max(self._patient_until - now, 0))
         return self._npc
 
-    def stamp(self) -> str:
+    def stamp(self) -> _Stamp:
         try:
             location = self.listing.locate()
         except NpcForgeError as error:
-            return str(error)
-        return fingerprint(file for folder in (*location.sources(), location.packs()) for file in folder.files())
+            return str(error), 0
+        # One that has never loaded may lack only a member, whose files are not known yet.
+        period = time.monotonic() // _RETRY_EVERY_SECONDS if self._npc is None else 0
+        folders = (folder for each in (location, *self._members) for folder in (*each.sources(), each.packs()))
+        return fingerprint(file for folder in folders for file in folder.files()), period
 
-    def reload(self, stamp: str) -> None:
+    def reload(self, stamp: _Stamp) -> None:
         name, is_first = self.listing.name, self._npc is None
         try:
             self._npc = load(name, plugins=self._plugins, progress=log.info)
             log.info("Loaded %s." if is_first else "Loaded %s again.", name)
+            if (members := list(_members_of(self._npc))) != self._members:
+                self._members = members
+                stamp = self.stamp()
+            self._failure = ""
         except Exception as error:
             # Another worker may have seen a later good version than this one has, and left it in the cache.
             with suppress(NpcForgeError):
                 self._npc = load_last_built(self.listing.locate(), self._plugins) or self._npc
             outcome = "is not served" if self._npc is None else "keeps its last good version"
             is_unexpected = not isinstance(error, NpcForgeError)
-            log.error("%s cannot be loaded, and %s:\n%s", name, outcome, error, exc_info=is_unexpected)
-        self._stamp = stamp
+            if self._npc or repr(error) != self._failure:
+                log.error("%s cannot be loaded, and %s:\n%s", name, outcome, error, exc_info=is_unexpected)
+            self._failure = repr(error)
+        self._stamp = stamp[0], stamp[1] if self._npc is None else 0
+
+
+def _members_of(npc: Npc) -> Iterator[Location]:
+    for member in npc.members.values():
+        yield Location(member.name, member.folders[0])
+        yield from _members_of(member)

@@ -4,7 +4,7 @@ import logging
 import traceback
 from typing import Any
 
-from flask import Flask, Response, jsonify, request
+from flask import Flask, Response, current_app, jsonify, request
 from werkzeug.exceptions import (
     BadRequest,
     Conflict,
@@ -22,8 +22,8 @@ from npcforge_gateway.context import gateway
 log = logging.getLogger("npcforge")
 
 OPENAI_PREFIXES = ("/v1", "/api/v1")
-_TYPES = {401: "authentication_error", 403: "permission_error", 500: "server_error", 503: "server_error"}
-_CODES = {401: "invalid_api_key", 413: "request_too_large", 503: "store_unavailable"}
+_TYPES = {401: "authentication_error", 403: "permission_error", **dict.fromkeys((500, 502, 503), "server_error")}
+_CODES = {401: "invalid_api_key", 413: "request_too_large", 502: "model_unavailable", 503: "store_unavailable"}
 
 
 class Invalid(BadRequest):
@@ -39,6 +39,13 @@ def handle_errors(app: Flask) -> None:
     app.register_error_handler(StoreError, _store_is_down)
     app.register_error_handler(StateError, _state_is_unreadable)
     app.register_error_handler(Exception, _unexpected)
+
+
+def describe(error: Exception) -> str:
+    """Log and count a failure that came after a stream's status was sent, and return what the client is told."""
+    response: Any = current_app.handle_user_exception(error)
+    told = response.json["error"]
+    return str(told["message"] if isinstance(told, dict) else told)
 
 
 def _store_is_down(error: StoreError) -> Response:

@@ -29,10 +29,13 @@ paths:
                   minLength: 1
                   maxLength: 128
                 platform: {enum: [linux, macos, windows, null], description: What commands are written for.}
+                stream: {type: [boolean, "null"], description: 'Send events: "text" as a fallback writes, then "reply".'}
       responses:
         "200":
           description: The reply. A rejection is one too.
-          content: {application/json: {schema: {$ref: "#/components/schemas/Reply"}}}
+          content:
+            text/event-stream: {}
+            application/json: {schema: {$ref: "#/components/schemas/Reply"}}
         default: {$ref: "#/components/responses/Error"}
 
   /api/chat/{npc}/sessions/{session}:
@@ -229,7 +232,7 @@ components:
     Grade:
       description: How the message was matched.
       type: object
-      required: [status, confidence, intent, permission, sure, risk, reason, slots, missing, thinking, related]
+      required: [npc, status, confidence, intent, permission, sure, risk, reason, slots, missing, thinking, related]
       properties:
         status:
           description: The last two occur only on the OpenAI routes, where no turn is taken.
@@ -242,6 +245,7 @@ components:
             - escalated
             - tool result
             - front-end request
+        npc: {type: string, description: "Who spoke, which in a team is a member."}
         confidence: {type: number, minimum: 0, maximum: 1}
         intent: {type: [string, "null"]}
         permission: {enum: [ask, yolo]}
@@ -271,10 +275,9 @@ components:
       allOf:
         - $ref: "#/components/schemas/Grade"
         - type: object
-          required: [response, npc, description, emoji, sentiment, unexplained, tools]
+          required: [response, description, emoji, sentiment, unexplained, tools]
           properties:
             response: {type: string}
-            npc: {type: string}
             description: {type: string}
             emoji: {type: string}
             sentiment: {type: object, additionalProperties: {type: number}}

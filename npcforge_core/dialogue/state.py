@@ -10,7 +10,7 @@ from npcforge_core.matching.request import Candidate, Referent
 
 VERSION = 1
 MOST_REFERENTS = 8
-_MOST_RECENT, _RECENT_CHARACTERS = 10, 1000
+MOST_RECENT, _RECENT_CHARACTERS = 10, 1000
 
 
 class Pick(NamedTuple):
@@ -80,7 +80,7 @@ class State(NamedTuple):
         )
 
     def with_recent(self, exchanges: Sequence[Exchange]) -> "State":
-        kept = exchanges[-_MOST_RECENT:]
+        kept = exchanges[-MOST_RECENT:]
         return self._replace(recent=[Exchange(*(text[:_RECENT_CHARACTERS] for text in each)) for each in kept])
 
     def to_json(self) -> dict[str, Any]:

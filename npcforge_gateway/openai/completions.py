@@ -3,29 +3,40 @@
 import os
 import time
 from collections.abc import Iterator, Mapping
+from functools import partial
+from itertools import chain
 from typing import Any
 
 from flask.typing import ResponseReturnValue
 
+from npcforge_core import Npc
 from npcforge_gateway.bodies import expect, optional, read_body
 from npcforge_gateway.errors import Invalid
-from npcforge_gateway.openai.answering import EXTENSION_FIELD, Answer, answer, event_stream
+from npcforge_gateway.openai.answering import EXTENSION_FIELD, Answer, Question, answer, npc_of, so_far, unsent
+from npcforge_gateway.openai.relaying import in_front_of_a_model
 from npcforge_gateway.openai.transcript import Call, Transcript, call_in, messages_in, text_of
+from npcforge_gateway.streaming import Event, Live, event_stream
 
 
 def create() -> ResponseReturnValue:
     body = read_body()
+    return in_front_of_a_model(npc := npc_of(body), "chat/completions", body, lambda: _complete(npc, body))
+
+
+def _complete(npc: Npc, body: Mapping[str, Any]) -> ResponseReturnValue:
     if optional(body, "n", int) not in (None, 1):
         raise Invalid('An NPC has one reply to a message, so "n" must be 1.', "n", "unsupported_value")
     is_streamed, stream_options = optional(body, "stream", bool), optional(body, "stream_options", dict) or {}
     is_text = (optional(body, "response_format", dict) or {}).get("type", "text") == "text"
-    said = answer(body, _transcript(body), messages_key="messages", wants_json=None if is_text else "response_format")
+    question = Question(npc, body, _transcript(body), "messages", None if is_text else "response_format")
 
-    head = {"id": f"chatcmpl-{os.urandom(12).hex()}", "created": int(time.time()), "model": said.model}
+    head = {"id": f"chatcmpl-{os.urandom(12).hex()}", "created": int(time.time()), "model": npc.name}
     if is_streamed:
-        chunks = _chunks(said, wants_usage=stream_options.get("include_usage") is True)
+        live = Live(partial(answer, question), can_stream=npc.can_escalate)
+        chunks = _chunks(npc, live, wants_usage=stream_options.get("include_usage") is True)
         events = (("", head | {"object": "chat.completion.chunk"} | chunk) for chunk in chunks)
-        return event_stream([*events, ("", "[DONE]")])
+        return event_stream(chain(events, [("", "[DONE]")]), live, on_error=_error_event)
+    said = answer(question)
     message = {
         "role": "assistant",
         "content": said.text or (None if said.calls else ""),
@@ -48,7 +59,8 @@ def _transcript(body: Mapping[str, Any]) -> Transcript:
         place = f"messages[{number}]"
         content = expect(message, dict, place).get("content")
         text = content if isinstance(content, str) else text_of(content, f"{place}.content")
-        transcript.add(message.get("role"), text, place, _calls(message, place) if "tool_calls" in message else ())
+        calls = _calls(message, place) if "tool_calls" in message else ()
+        transcript.add(message.get("role"), text, place, calls, message.get("tool_call_id"))
     return transcript
 
 
@@ -61,18 +73,30 @@ def _calls(message: Mapping[str, Any], place: str) -> list[Call]:
     return calls
 
 
-def _chunks(said: Answer, wants_usage: bool) -> Iterator[dict[str, Any]]:
+def _chunks(npc: Npc, live: Live[Answer], wants_usage: bool) -> Iterator[dict[str, Any]]:
     """Clients join the strings in deltas, so each is sent once. They keep the last of any other field."""
-    deltas: list[dict[str, Any]] = [{"role": "assistant", "content": None if said.calls and not said.text else ""}]
+
+    def chunk(delta: Mapping[str, Any], grade: Mapping[str, Any], finish_reason: str | None = None) -> dict[str, Any]:
+        choice = {"index": 0, "delta": delta, "logprobs": None, "finish_reason": finish_reason}
+        return {"choices": [choice], EXTENSION_FIELD: grade} | ({"usage": None} if wants_usage else {})
+
+    if live.is_streaming:
+        yield chunk({"role": "assistant", "content": ""}, grade := so_far(npc))
+        yield from (chunk({"content": part}, grade) for part in live.parts())
+    said = live.result
+    opening = {"role": "assistant", "content": None if said.calls and not said.text else ""}
+    deltas: list[dict[str, Any]] = [] if live.is_streaming else [opening]
     deltas += [{"reasoning_content": thinking} for thinking in [said.grade["thinking"]] if thinking]
-    deltas += [{"content": line} for line in said.text.splitlines(keepends=True)]
+    deltas += [{"content": line} for line in unsent(said, live.sent).splitlines(keepends=True)]
     deltas += [{"tool_calls": [{"index": index, **call}]} for index, call in enumerate(_tool_calls(said))]
-    shared = {EXTENSION_FIELD: said.grade} | ({"usage": None} if wants_usage else {})
-    for delta in (*deltas, {}):
-        finish_reason = None if delta else _finish_reason(said)
-        yield {"choices": [{"index": 0, "delta": delta, "logprobs": None, "finish_reason": finish_reason}], **shared}
+    yield from (chunk(delta, said.grade) for delta in deltas)
+    yield chunk({}, said.grade, _finish_reason(said))
     if wants_usage:
-        yield {"choices": [], **shared, "usage": _usage(said)}
+        yield {"choices": [], EXTENSION_FIELD: said.grade, "usage": _usage(said)}
+
+
+def _error_event(problem: str) -> Event:
+    return "", {"error": {"message": problem, "type": "server_error", "param": None, "code": None}}
 
 
 def _tool_calls(said: Answer) -> list[dict[str, Any]]:

@@ -14,6 +14,7 @@ _TITLE_REQUEST = re.compile(
 # A task names the key that it wants in its reply. An NPC has nothing to offer for any but the title.
 _EMPTY_ANSWERS = {"follow_ups": [], "tags": ["General"], "queries": [], "tool_calls": [], "prompt": "", "text": ""}
 _TITLE_WORDS = 6
+_HEALTH_CHECKS = ("What's 1 + 1?", "Hey how's it going?")
 
 
 def unwrap(message: str) -> str:
@@ -47,6 +48,11 @@ def answer_chore(message: str) -> str | None:
         return json.dumps({"title": _title(said[1] if said else "")}, ensure_ascii=False)
     wanted = [key for key in _EMPTY_ANSWERS if f'"{key}"' in instructions][:1]
     return json.dumps({key: _EMPTY_ANSWERS[key] for key in wanted}) if wanted or quotes else None
+
+
+def is_a_health_check(message: str) -> bool:
+    """LiteLLM sends these every few minutes, and each would keep a language model loaded or be paid for."""
+    return message in _HEALTH_CHECKS
 
 
 def _title(text: str) -> str:

@@ -9,14 +9,15 @@ from contextlib import suppress
 from typing import Any
 
 from npcforge_core import Environment, Npc, Reply, StateError, StoreError
-from npcforge_core.dialogue.state import State
+from npcforge_core.dialogue.state import MOST_RECENT, State
+from npcforge_core.dialogue.state import Exchange as Recent
 from npcforge_core.index.dataset import Dataset
 from npcforge_core.limits import MESSAGE_CHARACTERS
 from npcforge_gateway.context import gateway
 from npcforge_gateway.openai.commands import with_helpers_risk
 from npcforge_gateway.openai.front_ends import answer_chore, unwrap
 from npcforge_gateway.openai.offers import Offer
-from npcforge_gateway.openai.presenting import as_text, authored_calls, fitted_calls
+from npcforge_gateway.openai.presenting import as_text, authored_calls, fitted_calls, signed
 from npcforge_gateway.openai.transcript import Call, Exchange
 from npcforge_gateway.sessions import StateJson
 
@@ -48,11 +49,15 @@ class History:
                 state = self._replay(exchange, text, state)
             gateway().metrics.count_replay(self._npc.name, len(self._exchanges) - known)
             self._keep(self.digest, state or {})
-        return state
+        if not self._npc.can_escalate:
+            return state
+        seen = [_as_recent(each) for each in self._exchanges[-MOST_RECENT:]]
+        return State.from_json(state).with_recent(seen).to_json()
 
     def extend(self, exchange: Exchange, state: StateJson) -> None:
         """Keep `state` for the request that will bring `exchange` back as the last of its history."""
-        self._keep(self._digest([*self._essences, _essence(exchange)]), state)
+        without_words = {key: value for key, value in state.items() if key != "recent"}  # the client brings those
+        self._keep(self._digest([*self._essences, _essence(exchange)]), without_words)
 
     def _latest_known(self) -> tuple[int, StateJson | None]:
         """A client may have reworded the last replies, or had them from another model."""
@@ -79,27 +84,39 @@ class History:
         log.error("%s", error)
 
     def _digest(self, essences: Sequence[object]) -> str:
-        dataset = self._npc.intents
-        assert isinstance(dataset, Dataset)
-        npc = self._npc.name, dataset.store.content_checksum
+        npc = _identity(self._npc)
         return hashlib.sha256(json.dumps([npc, self._environment.platform, essences]).encode()).hexdigest()
 
     def _replay(self, exchange: Exchange, text: str, state: StateJson | None) -> StateJson | None:
         if answer_chore(exchange.said) is not None:
             return state
         reply = self._npc.respond(text, state=state, environment=self._environment)
-        if self._is_as_recorded(with_helpers_risk(self._npc, reply), exchange):
+        if self._is_as_recorded(with_helpers_risk(self._npc.speaker(reply), reply), exchange):
             return reply.state
         # The user saw something else, so "it" and an answer to a question would mean something else too.
-        return State.from_json(reply.state)._replace(question=None, referents=()).to_json()
+        after = State.from_json(reply.state)
+        own = after.of(after.speakers)._replace(question=None, referents=(), note="")
+        return after.with_own(after.speakers, own).to_json()
 
     def _is_as_recorded(self, reply: Reply, exchange: Exchange) -> bool:
+        speaker = self._npc.speaker(reply)
         if exchange.calls:
-            possible = (authored_calls(self._npc, reply), fitted_calls(self._npc, reply, self._offer))
+            possible = (authored_calls(speaker, reply), fitted_calls(speaker, reply, self._offer))
             return _effects(exchange.calls) in map(_effects, possible)
         thinking = _THINKING.match(exchange.text)
         seen = exchange.text[thinking.end() if thinking else 0 :].split()
-        return seen == as_text(self._npc, reply).split() or (not reply.calls and seen == reply.response.split())
+        texts = [as_text(speaker, reply), *[reply.response] * (not reply.calls)]
+        return any(seen == signed(self._npc, reply, text).split() for text in texts)
+
+
+def _identity(npc: Npc) -> list[object]:
+    assert isinstance(npc.intents, Dataset)
+    return [npc.name, npc.intents.store.content_checksum, *map(_identity, npc.members.values())]
+
+
+def _as_recent(exchange: Exchange) -> Recent:
+    commands = [effect for effect in _effects(exchange.calls) if isinstance(effect, str)]
+    return Recent(unwrap(exchange.said), exchange.text, "\n".join(commands))
 
 
 def _affordable(texts: Sequence[str]) -> list[str]:

@@ -17,6 +17,7 @@ from npcforge_gateway.turns import option
 
 _UNSURE = "I am not sure that this is what you meant, so it has not been run."
 _DESTROYS = "This cannot be undone, so it is left for you to run."
+_WAITS = "One of these steps needs the result of another, so they cannot be run from here."
 _SHOWN_CHARACTERS = 10_000
 
 
@@ -48,6 +49,13 @@ def as_text(npc: Npc, reply: Reply) -> str:
         for call in _joined(reply.calls)
     ]
     return _paragraphs(reply.response or reply.description, *blocks, _reason_to_hold_back(npc, reply))
+
+
+def signed(npc: Npc, reply: Reply, text: str) -> str:
+    """Clients show only the text, so that says which member of a team spoke. A streamed one has already begun."""
+    if not text or reply.status == "escalated" or npc.speaker(reply) is npc:
+        return text
+    return f"{reply.npc}:\n\n{text}" if text.startswith("```") else f"{reply.npc}: {text}"
 
 
 def show_results(results: Sequence[str]) -> str:
@@ -105,6 +113,8 @@ def _reason_to_hold_back(npc: Npc, reply: Reply) -> str:
     """A client may run a call without asking."""
     if not reply.sure:
         return _UNSURE
+    if any(call.waits_for for call in reply.calls):
+        return _WAITS
     return _DESTROYS if reply.risk == "destroy" and not option(npc, "destructive_calls") else ""
 
 

@@ -3,14 +3,19 @@
 import os
 import time
 from collections.abc import Iterator, Mapping
+from functools import partial
+from itertools import count
 from typing import Any
 
 from flask.typing import ResponseReturnValue
 
+from npcforge_core import Npc
 from npcforge_gateway.bodies import expect, optional, read_body
 from npcforge_gateway.errors import Invalid
-from npcforge_gateway.openai.answering import EXTENSION_FIELD, Answer, answer, event_stream
+from npcforge_gateway.openai.answering import EXTENSION_FIELD, Answer, Question, answer, npc_of, so_far, unsent
+from npcforge_gateway.openai.relaying import in_front_of_a_model
 from npcforge_gateway.openai.transcript import Transcript, call_in, messages_in, text_of
+from npcforge_gateway.streaming import Live, event_stream
 
 _NEED_STORAGE = ("previous_response_id", "conversation", "prompt", "background")
 _NOTHING_IS_STORED = 'The gateway stores no responses. Send the whole conversation as "input", with "store": false.'
@@ -21,21 +26,25 @@ Event = tuple[str, Mapping[str, Any]]
 
 def create() -> ResponseReturnValue:
     body = read_body()
+    return in_front_of_a_model(npc := npc_of(body), "responses", body, lambda: _respond(npc, body))
+
+
+def _respond(npc: Npc, body: Mapping[str, Any]) -> ResponseReturnValue:
     for name in _NEED_STORAGE:
         if body.get(name):
             raise Invalid(f'"{name}" is not supported. {_NOTHING_IS_STORED}', name, "unsupported_parameter")
     _check_nesting([body.get(name) for name in ("metadata", "tools", "tool_choice")])
     is_streamed, metadata = optional(body, "stream", bool), optional(body, "metadata", dict)
     is_text = (optional(optional(body, "text", dict) or {}, "format", dict, "text") or {}).get("type", "text") == "text"
-    said = answer(body, _transcript(body), messages_key="input", wants_json=None if is_text else "text.format")
+    question = Question(npc, body, _transcript(body), "input", None if is_text else "text.format")
 
-    response = {
+    begun = {
         "id": _new_id("resp"),
         "object": "response",
         "created_at": int(time.time()),
-        "status": "completed",
-        "model": said.model,
-        "output": list(_output(said)),
+        "status": "in_progress",
+        "model": npc.name,
+        "output": [],
         "error": None,
         "incomplete_details": None,
         "instructions": body.get("instructions"),
@@ -45,15 +54,26 @@ def create() -> ResponseReturnValue:
         "tools": body.get("tools") or [],
         "text": {"format": {"type": "text"}},
         "store": False,
-        "usage": _usage(said),
-        EXTENSION_FIELD: said.grade,
+        "usage": None,
     }
     if not is_streamed:
-        return response
-    events = ((f"response.{name}", fields) for name, fields in _events(response))
-    return event_stream(
-        (name, {"type": name, "sequence_number": n, **fields}) for n, (name, fields) in enumerate(events)
-    )
+        return _completed(begun, answer(question), _new_id("msg"))
+    live, numbers = Live(partial(answer, question), can_stream=npc.can_escalate), count()
+
+    def numbered(name: str, fields: Mapping[str, Any]) -> Event:
+        return name, {"type": name, "sequence_number": next(numbers), **fields}
+
+    def failed(problem: str) -> Event:
+        error = {"code": "server_error", "message": problem}
+        return numbered("response.failed", {"response": begun | {"status": "failed", "error": error}})
+
+    events = (numbered(f"response.{name}", fields) for name, fields in _events(npc, begun, live))
+    return event_stream(events, live, on_error=failed)
+
+
+def _completed(begun: Mapping[str, Any], said: Answer, message_id: str) -> dict[str, Any]:
+    output = list(_output(said, message_id))
+    return {**begun, "status": "completed", "output": output, "usage": _usage(said), EXTENSION_FIELD: said.grade}
 
 
 def _check_nesting(level: list[Any]) -> None:
@@ -77,7 +97,7 @@ def _transcript(body: Mapping[str, Any]) -> Transcript:
         elif kind == "function_call":
             transcript.add("assistant", "", place, [call_in(item, place)])
         elif kind == "function_call_output":
-            transcript.add("tool", text_of(item.get("output"), f"{place}.output"), place)
+            transcript.add("tool", text_of(item.get("output"), f"{place}.output"), place, (), item.get("call_id"))
         elif kind == "item_reference":
             raise Invalid(f'"{place}" refers to an earlier item. {_NOTHING_IS_STORED}', place, "unsupported_value")
         elif kind.endswith("_output"):  # of a tool that is not a function, which another model called
@@ -85,10 +105,9 @@ def _transcript(body: Mapping[str, Any]) -> Transcript:
     return transcript
 
 
-def _output(said: Answer) -> Iterator[dict[str, Any]]:
+def _output(said: Answer, message_id: str) -> Iterator[dict[str, Any]]:
     if said.text or not said.calls:
-        part = {"type": "output_text", "text": said.text, "annotations": [], "logprobs": []}
-        yield {"type": "message", "id": _new_id("msg"), "status": "completed", "role": "assistant", "content": [part]}
+        yield _message(message_id, "completed", [_part(said.text)])
     for call_id, call in said.calls.items():
         yield {
             "type": "function_call",
@@ -99,25 +118,43 @@ def _output(said: Answer) -> Iterator[dict[str, Any]]:
         }
 
 
-def _events(response: Mapping[str, Any]) -> Iterator[Event]:
-    begun: dict[str, Any] = {"response": {**response, "status": "in_progress", "output": [], "usage": None}}
-    yield from (("created", begun), ("in_progress", begun))
+def _message(message_id: str, status: str, content: list[Any]) -> dict[str, Any]:
+    return {"type": "message", "id": message_id, "status": status, "role": "assistant", "content": content}
+
+
+def _part(text: str) -> dict[str, Any]:
+    return {"type": "output_text", "text": text, "annotations": [], "logprobs": []}
+
+
+def _events(npc: Npc, begun: Mapping[str, Any], live: Live[Answer]) -> Iterator[Event]:
+    opening = {"response": {**begun, EXTENSION_FIELD: so_far(npc) if live.is_streaming else live.result.grade}}
+    yield from (("created", opening), ("in_progress", opening))
+    message_id = _new_id("msg")
+    if live.is_streaming or live.result.text or not live.result.calls:
+        yield from _message_events(message_id, live)
+    response = _completed(begun, live.result._replace(text=live.sent + unsent(live.result, live.sent)), message_id)
     for index, item in enumerate(response["output"]):
-        is_message = item["type"] == "message"
-        empty: dict[str, Any] = {"content": []} if is_message else {"arguments": ""}
-        yield "output_item.added", {"output_index": index, "item": {**item, **empty, "status": "in_progress"}}
-        for name, fields in _text_events(item["content"][0]) if is_message else _call_events(item):
-            yield name, {"item_id": item["id"], "output_index": index, **fields}
+        if item["type"] != "message":
+            yield (
+                "output_item.added",
+                {"output_index": index, "item": item | {"arguments": "", "status": "in_progress"}},
+            )
+            for name, fields in _call_events(item):
+                yield name, {"item_id": item["id"], "output_index": index, **fields}
         yield "output_item.done", {"output_index": index, "item": item}
     yield "completed", {"response": response}
 
 
-def _text_events(part: Mapping[str, Any]) -> Iterator[Event]:
-    yield "content_part.added", {"content_index": 0, "part": {**part, "text": ""}}
-    for line in part["text"].splitlines(keepends=True):
-        yield "output_text.delta", {"content_index": 0, "delta": line, "logprobs": []}
-    yield "output_text.done", {"content_index": 0, "text": part["text"], "logprobs": []}
-    yield "content_part.done", {"content_index": 0, "part": part}
+def _message_events(message_id: str, live: Live[Answer]) -> Iterator[Event]:
+    place = {"item_id": message_id, "output_index": 0, "content_index": 0}
+    yield "output_item.added", {"output_index": 0, "item": _message(message_id, "in_progress", [])}
+    yield "content_part.added", place | {"part": _part("")}
+    for part in live.parts():
+        yield "output_text.delta", place | {"delta": part, "logprobs": []}
+    for line in (rest := unsent(live.result, live.sent)).splitlines(keepends=True):
+        yield "output_text.delta", place | {"delta": line, "logprobs": []}
+    yield "output_text.done", place | {"text": live.sent + rest, "logprobs": []}
+    yield "content_part.done", place | {"part": _part(live.sent + rest)}
 
 
 def _call_events(item: Mapping[str, Any]) -> Iterator[Event]:

@@ -37,13 +37,15 @@ class Transcript:
         self.exchanges: list[Exchange] = []
         self.results: list[str] = []
         """Of tools, if the conversation ends with them."""
+        self.result_ids: list[object] = []
+        """Of the calls that those results answer."""
         self.words = 0
         self.system = self.shell = ""
         """What an editor has said about the user's machine."""
         self.last_role = ""
         self._awaits_result = False
 
-    def add(self, role: object, text: str, place: str, calls: Sequence[Call] = ()) -> None:
+    def add(self, role: object, text: str, place: str, calls: Sequence[Call] = (), call_id: object = None) -> None:
         self.words += len(text.split())
         if role == "user" and self._awaits_result and text.startswith(_RESULT_PREFIX):
             role, text = "tool", text.removeprefix(_RESULT_PREFIX).strip()
@@ -53,6 +55,7 @@ class Transcript:
             self._add_reply(text, calls)
         elif role in ("tool", "function"):
             self.results.append(text)
+            self.result_ids.append(call_id)
             self.last_role, self._awaits_result = "tool", False
         elif role not in ("system", "developer"):
             raise Invalid(f'"{place}.role" must be user, assistant, tool, system or developer.', f"{place}.role")
@@ -67,7 +70,7 @@ class Transcript:
             self.shell = found[1] if (found := _SHELL.search(text.rpartition("<environment_context>")[2])) else ""
             return
         self.exchanges.append(Exchange(text))
-        self.results.clear()
+        self.results, self.result_ids = [], []
         self.last_role, self._awaits_result = "user", False
 
     def _add_reply(self, text: str, calls: Sequence[Call]) -> None:
@@ -75,7 +78,7 @@ class Transcript:
         if self.exchanges and (calls or not self.exchanges[-1].calls):
             said, earlier, earlier_calls = self.exchanges[-1]
             self.exchanges[-1] = Exchange(said, earlier + text, (*earlier_calls, *calls))
-        self.results.clear()
+        self.results, self.result_ids = [], []
         self.last_role, self._awaits_result = "assistant", bool(calls)
 
 

@@ -6,14 +6,16 @@ import { load, save } from "./storage.js";
  * How messages reach an NPC.
  * @typedef {object} Transport
  * @property {string} id Tells this NPC from others in the browser's storage.
- * @property {(message: string, session: string) => Promise<import("./reply.js").Reply>} send
- *   It fails with an Error whose message is for the user.
+ * @property {(message: string, session: string, onText: (part: string) => void) => Promise<Reply>} send
+ *   It fails with an Error whose message is for the user. `onText` gets a reply's text while it is being written.
  * @property {(session: string) => Promise<void>} forget
+ *
+ * @typedef {import("./reply.js").Reply} Reply
  *
  * @typedef {object} Turn
  * @property {string} text
  * @property {string} [meaning] What the text stands for, if it is the number of a choice.
- * @property {import("./reply.js").Reply} [reply]
+ * @property {Reply} [reply]
  * @property {string} [error] Why there is no reply. Later turns wait, since they may build on this one.
  */
 
@@ -24,6 +26,8 @@ export class Conversation {
   turns = [];
   /** The turn that is on its way. @type {Turn | undefined} */
   sending;
+  /** What has been written of its reply. */
+  draft = "";
   #session = newSession();
   #transport;
   #key;
@@ -80,7 +84,13 @@ export class Conversation {
     if (this.sending || !turn || turn.error) return;
     const session = this.#session;
     this.sending = turn;
-    await this.#transport.send(turn.text, session).then(
+    this.draft = "";
+    const onText = (/** @type {string} */ part) => {
+      if (session !== this.#session) return;
+      this.draft += part;
+      this.#onChange();
+    };
+    await this.#transport.send(turn.text, session, onText).then(
       (reply) => (turn.reply = reply),
       (error) => (turn.error = error.message || "It failed for no known reason."),
     );

@@ -13,11 +13,11 @@ export function gatewayTransport(endpoint) {
   return {
     id: url.pathname,
 
-    async send(message, session) {
+    async send(message, session, onText) {
       const response = await fetch(url, {
         method: "POST",
         headers: { "Content-Type": "application/json" },
-        body: JSON.stringify({ message, session }),
+        body: JSON.stringify({ message, session, stream: true }),
         signal: AbortSignal.timeout(PATIENCE_MILLISECONDS),
       }).catch((error) => {
         throw new Error(
@@ -25,15 +25,36 @@ export function gatewayTransport(endpoint) {
         );
       });
       // A proxy may answer with a page of its own.
-      const body = await response.json().catch(() => null);
+      const isStream = response.headers.get("Content-Type")?.startsWith("text/event-stream");
+      const body = await (isStream ? lastEvent(response, onText) : response.json()).catch(() => null);
       if (response.ok && typeof body?.response === "string") return body;
-      throw new Error(
-        typeof body?.error === "string" ? body.error : `The server's answer cannot be read (HTTP ${response.status}).`,
-      );
+      if (typeof body?.error === "string") throw new Error(body.error);
+      if (isStream) throw new Error("The answer broke off.");
+      throw new Error(`The server's answer cannot be read (HTTP ${response.status}).`);
     },
 
     async forget(session) {
       await fetch(`${url}/sessions/${encodeURIComponent(session)}`, { method: "DELETE", keepalive: true });
     },
   };
+}
+
+/**
+ * The last event is the reply or an error. Those before it are a fallback's text as it is written.
+ * @param {Response} response
+ * @param {(part: string) => void} onText
+ */
+async function lastEvent(response, onText) {
+  const reader = /** @type {ReadableStream} */ (response.body).pipeThrough(new TextDecoderStream()).getReader();
+  let pending = "";
+  for (let read = await reader.read(); !read.done; read = await reader.read()) {
+    const events = (pending + read.value).split("\n\n");
+    pending = events.pop() ?? "";
+    for (const event of events) {
+      const data = JSON.parse(event.slice(event.indexOf("data:") + "data:".length));
+      if (!event.startsWith("event: text\n")) return data;
+      onText(data.text);
+    }
+  }
+  return null;
 }

@@ -8,6 +8,7 @@ import { renderProposal, renderResult } from "./tools.js";
  * The native reply, as far as the page reads it.
  * @typedef {object} Reply
  * @property {string} response
+ * @property {string} [npc] Who spoke, which in a team is a member.
  * @property {string} status
  * @property {number} confidence
  * @property {boolean} [sure]
@@ -42,10 +43,11 @@ const REASONS = { unknown: "not understood", limit: "past a limit" };
  */
 export function renderReply(reply, { name, lang, literals, choose }) {
   const text = withoutChoices(reply) || reply.description;
+  const speaker = reply.npc?.trim();
   return element(
     "div",
     { class: "reply" },
-    unseen(`${name}: `),
+    speaker && speaker !== name ? element("p", { class: "speaker", dir: "auto" }, speaker) : unseen(`${name}: `),
     reply.thinking &&
       element("p", { class: "thinking", dir: "auto" }, unseen("Thinking: "), element("span", { lang }, reply.thinking)),
     text && element("div", { class: "prose", lang }, renderMarkdown(text, literals)),
@@ -54,6 +56,16 @@ export function renderReply(reply, { name, lang, literals, choose }) {
     renderChoices(reply, lang, choose),
     renderGrade(reply),
   );
+}
+
+/**
+ * A screen reader would start again at every word, so it gets only the finished reply.
+ * @param {string} text
+ * @param {string} lang
+ */
+export function renderDraft(text, lang) {
+  const prose = element("div", { class: "prose", lang }, renderMarkdown(text, []));
+  return element("div", { class: "draft", "aria-hidden": "true" }, prose);
 }
 
 /** A near-tie spells its choices out in the text. Here they are buttons. @param {Reply} reply */
@@ -90,7 +102,7 @@ function renderGrade(reply) {
   const { status, confidence, intent, emoji, reason, unexplained = [] } = reply;
   const [tone, verdict] = verdictOf(reply);
   // Rounding down keeps 100% for a match with nothing in doubt.
-  const percent = intent && ` ${Math.floor(confidence * 100 + 1e-6)}%`;
+  const percent = intent && status !== "escalated" && ` ${Math.floor(confidence * 100 + 1e-6)}%`;
   const facts = [
     verdict && element("b", { class: tone }, verdict),
     reason ? element("span", {}, REASONS[reason] ?? reason) : element("span", {}, status, percent),

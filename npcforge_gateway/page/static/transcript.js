@@ -1,7 +1,7 @@
 // The conversation on the screen.
 
 import { button, byId, element, icon, unseen } from "./dom.js";
-import { renderReply } from "./reply.js";
+import { renderDraft, renderReply } from "./reply.js";
 
 /**
  * @typedef {import("./conversation.js").Turn} Turn
@@ -39,7 +39,7 @@ export class Transcript {
    * Only what has changed is touched, because a screen reader reads out whatever is added.
    * @param {import("./conversation.js").Conversation} conversation
    */
-  show({ turns, sending }) {
+  show({ turns, sending, draft }) {
     const isFollowing = turns.some((turn) => !this.#shown.has(turn)) || this.#isLastTurnInSight();
     for (const [turn, { node }] of this.#shown) {
       if (!turns.includes(turn) && this.#shown.delete(turn)) node.remove();
@@ -47,14 +47,16 @@ export class Transcript {
     for (const turn of turns) {
       const shown = this.#shown.get(turn) ?? this.#add(turn);
       const state = turn.reply ? "answered" : turn.error ? "failed" : turn === sending ? "sending" : "waiting";
-      if (state === shown.state) continue;
+      const isDraft = state === "sending" && draft;
+      if (state === shown.state && !isDraft) continue;
       shown.state = state;
       shown.node.children[1]?.remove();
-      shown.node.append(this.#outcome(turn, turns, state));
+      shown.node.append(isDraft ? renderDraft(draft, this.#npc.lang) : this.#outcome(turn, turns, state));
     }
     byId("welcome").hidden = turns.length > 0;
     // A reply that is taller than the screen is shown from its start.
-    if (isFollowing) this.#scroller.scrollTop = this.#lastTurnTop();
+    // Someone who reads on while it is being written is not pulled back.
+    if (isFollowing) this.#scroller.scrollTop = Math.max(this.#lastTurnTop(), draft ? this.#scroller.scrollTop : 0);
   }
 
   /** From now on a screen reader follows. It should not read out a restored transcript. */
