@@ -17,8 +17,10 @@ from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
+from werkzeug.serving import make_server
 
 import npcforge_core
+from npcforge_gateway import Settings, create_app
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -103,7 +105,7 @@ def talk():
 def install(home, write_files):
     """Put an NPC folder in the registry."""
 
-    def put(name, *intents, files=None, **config):
+    def put(name, /, *intents, files=None, **config):
         own = {"config.json": config, "dataset/dataset_main.json": list(intents)}
         return write_files(home / "npcs" / name, own | (files or {}))
 
@@ -181,6 +183,23 @@ def start_gateway(tmp_path, eventually, unused_port):
         process.terminate()
     for process in processes:
         process.wait()
+
+
+@pytest.fixture
+def live_server():
+    """Start a gateway in a thread of this process, so that it can be given plugins, and return its URL."""
+    servers = []
+
+    def start(plugins=(), **settings):
+        server = make_server("127.0.0.1", 0, create_app(Settings(**settings), plugins=plugins), threaded=True)
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        servers.append(server)
+        return f"http://127.0.0.1:{server.port}"
+
+    yield start
+    for server in servers:
+        server.shutdown()
+        server.server_close()
 
 
 class _ModelHandler(BaseHTTPRequestHandler):

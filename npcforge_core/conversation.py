@@ -103,18 +103,15 @@ class Conversation:
         reply, self._proposal = self._proposal, None
         if reply is None or not reply.calls:
             return Outcome("nothing to run")
-        # What the turn set, and what "it" now means, stand only if its tools succeed.
-        proposed, path = self._state, self._state.speakers
-        own, before = proposed.of(path), self._before.of(path)
-        self._keep(proposed.with_own(path, own._replace(variables=before.variables, referents=before.referents)))
-        if not permits(reply, assume_yes=assume_yes, confirm=confirm):
-            return Outcome("not permitted")
-
         npc, environment = self._npc.speaker(reply), self._environment or Environment.current()
         run = Run(npc.name, npc.tools, ToolContext(npc.config, environment, npc.folders, capture_output, prelude))
-        outcome, state = run.through(reply), self._state
-        if outcome.status == "succeeded":
-            state = proposed.with_own(path, own._replace(variables={**own.variables, **run.variables}))
+        outcome, proposed = Outcome("not permitted"), self._state
+        self._keep(run.state_after(outcome, self._before, proposed))  # in case the process ends in the middle
+        if not permits(reply, assume_yes=assume_yes, confirm=confirm):
+            return outcome
+
+        outcome = run.through(reply)
+        state = run.state_after(outcome, self._before, proposed)
         if outcome.response and state.recent:
             *earlier, last = state.recent
             state = state.with_recent([*earlier, last._replace(replied=f"{last.replied} {outcome.response}".strip())])

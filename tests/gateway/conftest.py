@@ -1,10 +1,8 @@
 import json
-import threading
 import time
 from types import SimpleNamespace
 
 import pytest
-from werkzeug.serving import make_server
 
 from npcforge_core import hookimpl
 from npcforge_gateway import Settings, create_app
@@ -112,20 +110,3 @@ def shop(install):
         gateway={"tools": names, "idempotent_tools": ["look_up", "run_in_terminal", "write_file"]},
     )
     return SimpleNamespace(__name__="shop", ran=ran, register_tools=hookimpl(lambda: [look_up, refund]))
-
-
-@pytest.fixture
-def live_server():
-    """Start a gateway in a thread of this process, so that it can be given plugins, and return its URL."""
-    servers = []
-
-    def start(plugins=(), **settings):
-        server = make_server("127.0.0.1", 0, create_app(Settings(**settings), plugins=plugins), threaded=True)
-        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-        servers.append(server)
-        return f"http://127.0.0.1:{server.port}"
-
-    yield start
-    for server in servers:
-        server.shutdown()
-        server.server_close()

@@ -1,5 +1,6 @@
 """What the chat page makes of a reply: tools, results, Markdown, and text that tries to be markup."""
 
+import threading
 from types import SimpleNamespace
 
 from playwright.sync_api import expect
@@ -144,3 +145,22 @@ def test_what_the_user_wrote_is_never_markdown(meet):
     )
     for message in (f'note "{value}"', "recall"):
         assert visitor.say(message).locator(".prose p").inner_html() == f"<strong>Noted:</strong> {value}"
+
+
+def test_a_models_answer_grows_as_it_is_written(meet, model_server):
+    seen = threading.Event()
+    model_server.replies[:] = [(200, [model_server.chunk("<b>One"), seen.wait, *model_server.stream(" two")])]
+    visitor = meet({"input": ["hello"], "output": "Hello."}, llm=model_server.config)
+    visitor.send("zebra")
+    expect(visitor.page.locator(".draft")).to_have_text("<b>One")
+    seen.set()
+    expect(visitor.replies.locator(".prose")).to_have_text("<b>One two")
+    expect(visitor.replies.locator(".grade")).to_have_text("not sure escalated")
+    expect(visitor.page.locator(".draft")).to_have_count(0)
+
+
+def test_a_team_shows_who_spoke(meet, install):
+    install("cook", {"input": ["lunch"], "output": "Soup."}, name="Ada")
+    visitor = meet({"input": ["hello"], "output": "Hello."}, routers=["team"], team={"members": ["cook"]})
+    expect(visitor.say("lunch").locator(".speaker")).to_have_text("Ada")
+    expect(visitor.say("hello").locator(".speaker")).to_have_count(0)
