@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import npcforge_core
 from npc_termy import screen
-from npc_termy.exits import NOT_UNDERSTOOD, USAGE, TermyError
+from npc_termy.exits import USAGE, TermyError
 from npc_termy.options import WITHOUT_A_REQUEST, Options
 from npc_termy.reading.reader import MAY_REFER, Reader, Reading
 from npcforge_core import Npc, NpcNotFoundError, StateError
@@ -24,15 +24,18 @@ def serve(options: Options) -> int:
     if "--version" in options:
         screen.answer(f"termy, version {npcforge_core.__version__}")
         return 0
-    name = options.value("--npc") or os.environ.get("TERMY_NPC") or "termy"
     if "--gateway" in options:
         os.environ["TERMY_GATEWAY"] = options.value("--gateway") or "off"  # for commands that call termy again
-    npc, name = _load(name, options)
+    npc, name = _load(_wanted(options), options)
 
     if "--teach" in options or "--taught" in options or "--unteach" in options:
         from npc_termy.stored import teaching
 
         return teaching.serve(npc, options)
+    if "--keep" in options:
+        from npc_termy.stored.keeping import keep
+
+        return keep(npc, _memory(name, options))
     if "--voice" in options:
         from npc_termy.speech import switch_voice
 
@@ -48,6 +51,10 @@ def serve(options: Options) -> int:
             screen.note("The conversation is forgotten.")
             return 0
     return _answer(npc, name, options, remote)
+
+
+def _wanted(options: Options) -> str:
+    return options.value("--npc") or os.environ.get("TERMY_NPC") or "termy"
 
 
 def _load(name: str, options: Options) -> tuple[Npc, str]:
@@ -73,8 +80,12 @@ def _gateway_url(npc: Npc | None, options: Options) -> str:
         with suppress(OSError):
             is_own = b'"url"' in (npc.folders[1] / "config.json").read_bytes()
             url = str(configured) if is_own else ""
-    is_steered = "--generate" in options or options.value("--interpreter") in ("d", "p")
-    return "" if url == "off" or is_steered else url
+    return "" if url == "off" or _is_steered(options) else url
+
+
+def _is_steered(options: Options) -> bool:
+    is_chosen = options.value("--interpreter") in ("d", "p") or options.value("--decomposer") == "p"
+    return is_chosen or any(flag in options for flag in ("--generate", "--context", "--agent"))
 
 
 def _remote_reader(npc: Npc, name: str, options: Options) -> "RemoteReader | None":
@@ -83,7 +94,7 @@ def _remote_reader(npc: Npc, name: str, options: Options) -> "RemoteReader | Non
     from npc_termy.remote.gateway import Gateway
     from npc_termy.remote.reader import RemoteReader
 
-    return RemoteReader(npc, Gateway(url, name))
+    return RemoteReader(_local_reader(npc, options), Gateway(url, name))
 
 
 def _answer(npc: Npc, name: str, options: Options, remote: "RemoteReader | None") -> int:
@@ -95,17 +106,18 @@ def _answer(npc: Npc, name: str, options: Options, remote: "RemoteReader | None"
         lines = read_lines()
     if not any(text.strip() for _, text in lines):
         raise TermyError('Say what you want, as in: termy "show me the current date and time"', USAGE)
-    reader = remote or Reader(npc, escalate=_escalation(npc, options))
+    reader = remote or _local_reader(npc, options)
     if remote:
         _set_what_is_kept(remote, options, [text for _, text in lines])
 
     if "--json" in options:
         memory = _memory(name, options) if "--session" in options else None
         start = memory.recall() if memory else {}
-        reply = reader.read_all([text for _, text in lines], Reading.start(start)).reply
+        reading = reader.read_all([text for _, text in lines], Reading.start(start))
         if memory:
-            memory.record(start, reply)
-        sys.stdout.write(json.dumps(reply.to_dict() | {"command": reply.command}) + "\n")
+            memory.record(start, reading.reply)
+        command = None if reading.has_placeholders else reading.reply.command
+        sys.stdout.write(json.dumps(reading.reply.to_dict() | {"command": command}) + "\n")
         return 0
     if "--print" in options:
         from npc_termy.interaction.printing import print_command
@@ -125,7 +137,8 @@ def _answer(npc: Npc, name: str, options: Options, remote: "RemoteReader | None"
         return run_script(reader, runner, lines)
     from npc_termy.interaction.exchange import Exchange
 
-    return Exchange(reader, runner).handle(lines[0][1])
+    place = [word for flag in ("--npc", "--session") if flag in options for word in (flag, options.value(flag))]
+    return Exchange(reader, runner, place).handle(lines[0][1])
 
 
 def _set_what_is_kept(remote: "RemoteReader", options: Options, texts: Sequence[str]) -> None:
@@ -159,23 +172,13 @@ def _from_arguments(words: Sequence[str]) -> str:
     return " ".join(npcforge_core.quote_value(word) if is_one_value(word) else word for word in words)
 
 
-def _escalation(npc: Npc, options: Options) -> bool | None:
-    """What the original's language-model flags come to, in the terms of `Conversation.say`."""
-    interpreter = options.value("--interpreter")
-    forcing = "-g" if "--generate" in options else "-i p" if interpreter == "p" else ""
-    steering = {"-d p": options.value("--decomposer") == "p", "-c": "--context" in options, "-a": "--agent" in options}
-    given = [flag for flag, is_given in steering.items() if is_given]
-    if npc.fallbacks:
-        if given:
-            screen.note(f"Ignoring {', '.join(given)}: the fallback's own settings say what it is told.")
-        return True if forcing else False if interpreter == "d" else None
+def _local_reader(npc: Npc, options: Options) -> Reader:
+    if npc.can_escalate:
+        from npc_termy.fallback.reader import FallbackReader
 
-    lack = (
-        f"needs a language-model fallback, and {npc.name} has none configured. Install a plugin that has one "
-        f"(npc-forge plugins lists them), then run: npc-forge config {npc.name} fallbacks --add NAME"
-    )
-    if forcing:
-        raise TermyError(f"{forcing} {lack}", NOT_UNDERSTOOD)
-    if given := ["-i h"] * (interpreter == "h") + given:
-        screen.note(f"Ignoring {', '.join(given)}, which {lack}")
-    return None
+        return FallbackReader(npc, options)
+    if _is_steered(options) or "--interpreter" in options:
+        from npc_termy.fallback.absence import explain_absence
+
+        explain_absence(npc, options, _wanted(options))
+    return Reader(npc)

@@ -34,10 +34,15 @@ Setting up:
   --unteach PHRASE        Forget a phrase that you taught.
   --voice on|off          Speak the answers, or stop.
 
-For a language-model fallback, if one is configured:
-  -g, --generate          Ask only the fallback.
-  -i, --interpreter d|p|h Ask only the dataset, only the fallback, or both.
-  -d d|p, -c [N], -a      Accepted for the original NPC-Forge's scripts.
+With a language-model fallback, whose commands always ask:
+  -g, --generate          Ask only the model.
+  -i, --interpreter d|p|h Ask only the dataset, only the model, or (h, the
+                          default) the model for what the dataset does not know.
+  -d, --decomposer d|p    With p, the model first splits the message.
+  -c, --context [N]       Tell it about the system and the names in this folder,
+                          in N tokens at most (llm.num_ctx, or 4096).
+  -a, --agent             Tell it the conversation's variables, and what "it" is.
+  --keep                  Save its last accepted answer, as if you had taught it.
 
   -h, --help              Show this.
   --version               Show the version.
@@ -58,7 +63,7 @@ _SHORT = {
 # For each of an option's values, its name or its choices.
 _VALUES: dict[str, Sequence[str | tuple[str, ...]]] = {
     **dict.fromkeys(("--yes", "--print", "--json", "--remove-context", "--taught", "--generate", "--agent"), ()),
-    **dict.fromkeys(("--help", "--version"), ()),
+    **dict.fromkeys(("--keep", "--help", "--version"), ()),
     "--shell": [SHELLS],
     "--init": [SHELLS],
     "--npc": ["NAME"],
@@ -71,7 +76,8 @@ _VALUES: dict[str, Sequence[str | tuple[str, ...]]] = {
     "--decomposer": [("d", "p")],
     "--context": ["N"],
 }
-WITHOUT_A_REQUEST = ("--init", "--teach", "--taught", "--unteach", "--voice")
+WITHOUT_A_REQUEST = ("--init", "--teach", "--taught", "--unteach", "--keep", "--voice")
+_MOST_DIGITS = 18
 _EXCLUSIVE = ("--json", "--print", *WITHOUT_A_REQUEST)
 
 
@@ -111,7 +117,8 @@ class Options:
             name = "--remove-context"  # what -d meant in earlier versions of the original
         if name not in _VALUES:
             raise TermyError(_unknown(spelt), USAGE)
-        wanted = () if name == "--context" and not "".join(following).isdigit() else _VALUES[name]
+        is_a_count = "".join(following).isdecimal() and len(following[0]) <= _MOST_DIGITS
+        wanted = () if name == "--context" and not is_a_count else _VALUES[name]
         if attached and not wanted:
             raise TermyError(f'{spelt} does not take the value "{attached[0]}".', USAGE)
         self.words[:0] = attached

@@ -7,11 +7,20 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from npcforge_core import Reply, ToolResult, printable
+from npcforge_core import Outcome, Reply, printable
 
 _NEUTRAL = "😑"
 _LINES_AT_A_GLANCE, _CHARACTERS_AT_A_GLANCE = 10, 800
 _DIM, _YELLOW, _CYAN, _RED = "2", "33", "1;36", "1;31"
+_to_end_the_line = ""
+"""What has to be written after a stream or a progress report, before anything else is."""
+
+
+def stream(part: str) -> None:
+    global _to_end_the_line
+    _to_end_the_line = ""
+    answer(part, end="")
+    _to_end_the_line = "\n"
 
 
 def answer(text: str, end: str = "\n") -> None:
@@ -33,22 +42,21 @@ def warn(text: str) -> None:
 @contextmanager
 def progress() -> Iterator[Callable[[str], None]]:
     """On a terminal each report replaces the last, and none is left behind."""
-    width = 0
 
     def report(text: str) -> None:
-        nonlocal width
-        _show(text.ljust(width), _DIM, end="\r")
-        width = len(text)
+        global _to_end_the_line
+        _show(text, _DIM, end="\r")
+        _to_end_the_line = " " * len(text) + "\r"
 
     try:
         yield report if os.isatty(2) else note
     finally:
-        if width:
-            tell(" " * width, end="\r")
+        if _to_end_the_line.endswith("\r"):
+            _end_the_line()
 
 
-def show_reply(reply: Reply, meant: Sequence[str] = ()) -> None:
-    note(status_line(reply))
+def show_reply(reply: Reply, meant: Sequence[str] = (), speaker: str = "") -> None:
+    note(f"{speaker} · {status_line(reply)}" if speaker else status_line(reply))
     if reply.thinking:
         note(reply.thinking)
     if reply.response:
@@ -74,28 +82,36 @@ def show_calls(reply: Reply, meant: Sequence[str] = (), indent: str = "") -> Non
     for call in reply.calls:
         if call.name != "run_in_terminal":
             _show(f"{indent}{call.name} {json.dumps(call.arguments, ensure_ascii=False)}", colour)
+    if awaited := dict.fromkeys(f"<{name}>" for call in reply.calls for name in call.waits_for):
+        note(f"{indent}Filled in from an earlier step, as it runs: {', '.join(awaited)}")
     if reply.risk == "destroy":  # in words too, for a screen without colour
         _show(f"{indent}! Destructive: this cannot be undone.", _RED)
 
 
 def show_origin(reply: Reply, gateway: str, indent: str = "") -> None:
     """It follows the calls, so that no padding in them can push it off the screen."""
-    if not gateway or not reply.calls:
+    if not reply.calls or not (gateway or reply.status == "escalated"):
         return
-    note(f"{indent}From the gateway at {gateway}")
+    if gateway:
+        note(f"{indent}From the gateway at {gateway}")
     others = [json.dumps(call.arguments) for call in reply.calls if call.name != "run_in_terminal"]
     shown = "\n".join([reply.command or "", *others])
     if (lines := shown.count("\n") + 1) > _LINES_AT_A_GLANCE or len(shown.expandtabs()) > _CHARACTERS_AT_A_GLANCE:
         warn(f"{indent}! It is long (lines: {lines:,}, characters: {len(shown):,}). Scroll up and read all of it.")
 
 
-def show_result(result: ToolResult) -> None:
-    if result.output:
-        _show(result.output, err=bool(result.exit_code))
+def show_outcome(outcome: Outcome) -> None:
+    for result in outcome.results:
+        if result.output:
+            _show(result.output, err=bool(result.exit_code))
+    if outcome.response:
+        _show(outcome.response, err=bool(outcome.exit_code))
 
 
 def status_line(reply: Reply) -> str:
-    parts = [f"{reply.status}: {reply.reason}"] if reply.reason else [reply.status, f"{reply.confidence:.0%}"]
+    parts: list[str] = [f"{reply.status}: {reply.reason}"] if reply.reason else [reply.status]
+    if not reply.reason and reply.status != "escalated":  # a fallback's answer has no confidence
+        parts.append(f"{reply.confidence:.0%}")
     if reply.calls and not reply.sure:
         parts.append("not sure")
     if reply.calls and reply.unexplained:
@@ -103,12 +119,20 @@ def status_line(reply: Reply) -> str:
     return " · ".join(parts) + ("" if reply.emoji in ("", _NEUTRAL) else f" {reply.emoji}")
 
 
+def _end_the_line() -> None:
+    global _to_end_the_line
+    ending, _to_end_the_line = _to_end_the_line, ""
+    if ending:
+        _show("", err=ending != "\n", end=ending)
+
+
 def _show(text: str, style: str = "", *, err: bool = True, end: str = "\n") -> None:
-    if (stream := sys.stderr if err else sys.stdout) is None:
+    _end_the_line()
+    if (file := sys.stderr if err else sys.stdout) is None:
         return
-    encoding = stream.encoding or "utf-8"
+    encoding = file.encoding or "utf-8"
     text = printable(text).encode(encoding, "replace").decode(encoding)
-    if style and stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb":
+    if style and file.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb":
         text = f"\x1b[{style}m{text}\x1b[0m"
-    stream.write(text + end)
-    stream.flush()
+    file.write(text + end)
+    file.flush()

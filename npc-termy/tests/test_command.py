@@ -88,7 +88,10 @@ def test_the_originals_flags_are_accepted(run_termy, flags):
 
 @pytest.mark.parametrize("flags", ["-g", "-i p"])
 def test_forcing_a_fallback_that_is_not_there(run_termy, flags):
-    assert "fallbacks --add" in run_termy(*flags.split(), "say hi", status=121).stderr
+    steps = run_termy(*flags.split(), "say hi", status=121, TERMY_NPC="").stderr
+    assert (
+        steps.index("./plugins/npcforge-llm") < steps.index("termy llm.model") < steps.index("termy llm.enabled true")
+    )
 
 
 @pytest.mark.parametrize(
@@ -152,7 +155,17 @@ def test_a_warm_start_imports_only_what_is_listed(run_termy, request_text):
     libraries = "array, bisect, datetime, gc, importlib.util, json, mmap, pathlib, pluggy, Stemmer, struct, threading"
     baseline = [sys.executable, "-X", "importtime", "-c", f"import {libraries}, unicodedata, zlib"]
     allowed = imports_in(subprocess.run(baseline, capture_output=True, text=True, check=True).stderr)
-    own = ("exits", "main", "modes", "options", "reading", "reading.reader", "reading.referents", "screen")
+    own = (
+        "exits",
+        "main",
+        "modes",
+        "options",
+        "reading",
+        "reading.reader",
+        "reading.referents",
+        "reading.states",
+        "screen",
+    )
     allowed |= {"npc_termy", *(f"npc_termy.{name}" for name in own)}
 
     run_termy("--json", request_text, TERMY_NPC="")

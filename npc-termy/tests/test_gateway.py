@@ -287,3 +287,13 @@ def test_what_is_no_gateways_url(run_termy, bot, url):
     told = run_termy("--gateway", url, "hello", status=2).stderr
     assert "URL" in told
     assert "secret" not in told
+
+
+def test_a_workflows_placeholders_are_never_run(terminal, run_termy, bot, impostor, made):
+    reply = proposing("touch '<name>'")
+    reply["tools"][0][0]["waits_for"] = ["name"]
+    url = impostor(*[http(reply)] * 3)
+    child = terminal("termy", "--gateway", url, "stamp")
+    assert (child.finish(), "--gateway off" in child.before, made()) == (122, True, [])
+    assert run_termy("--gateway", url, "--print", "stamp", status=122).stdout == ""
+    assert json.loads(run_termy("--gateway", url, "--json", "stamp").stdout)["command"] is None

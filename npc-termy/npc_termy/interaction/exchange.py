@@ -2,19 +2,22 @@
 
 import os
 import shlex
+from collections.abc import Sequence
 
 from npc_termy import screen
 from npc_termy.exits import NOT_RUN, NOT_UNDERSTOOD
 from npc_termy.interaction.keyboard import Keyboard
 from npc_termy.reading import referents
-from npc_termy.reading.composing import TERMINAL, with_command
+from npc_termy.reading.composing import with_command
 from npc_termy.reading.reader import Reader, Reading, is_cancellation
 from npc_termy.shell.running import Runner
 from npcforge_core import Reply, read_command
 
 
 class Exchange:
-    def __init__(self, reader: Reader, runner: Runner) -> None:
+    def __init__(self, reader: Reader, runner: Runner, place: Sequence[str]) -> None:
+        """`place` is the options that chose the NPC and the conversation."""
+        self._place = place
         self._reader = reader
         self._runner = runner
         self._keyboard = Keyboard.find()
@@ -33,7 +36,7 @@ class Exchange:
         if reading.is_understood:
             if reading.gateway and reading.reply.calls:  # its conversation has moved on, whether or not this runs
                 self._runner.memory.link(reading.reply.state)
-            return self._carry_out(reading)
+            return self._carry_out(text, reading)
         self._runner.memory.record(self._before.reply.state, reading.reply._replace(slots={}))
         if reading.reply.reason == "unknown" and not reading.reply.related and self._keyboard:
             from npc_termy.stored.teaching import hint
@@ -41,17 +44,33 @@ class Exchange:
             screen.note(hint(text))
         return NOT_RUN if is_cancellation(reading.reply) else NOT_UNDERSTOOD
 
-    def _carry_out(self, reading: Reading) -> int:
-        """Offer the command, and each that the person puts in its place, until one is run or turned down."""
+    def _carry_out(self, text: str, reading: Reading) -> int:
+        if isinstance(agreed := self._agree(reading), int):
+            self._runner.memory.record_the_talk(reading.reply.state)
+            return agreed
+        status = self._runner.run(agreed, self._before.reply.state)
+        if status == 0 and agreed.reply.status == "escalated":
+            from npc_termy.stored.keeping import keepable
+
+            self._runner.memory.set_last_answer(answer := keepable(self._reader.npc, text.strip(), agreed))
+            if answer and self._keyboard:
+                screen.note(f"To get this without the model next time: {shlex.join(['termy', *self._place, '--keep'])}")
+        return status
+
+    def _agree(self, reading: Reading) -> Reading | int:
+        """Offer the command, and each that the person puts in its place. Return the one to run, or an exit status."""
         is_own = False
         while True:
             reply = reading.reply
+            if refusal := self._runner.refusal(reading):
+                screen.note(f"Not run: {refusal}")
+                return NOT_RUN
             if obstacle := self._runner.obstacle(reply):
                 return self._runner.hand_over(reading, obstacle)
             lacks_a_program = self._runner.name_missing_programs(reply)
             # Enter on an edited line runs it, as at any prompt.
             if not self._runner.needs_a_yes(reading) or (is_own and reply.risk != "destroy"):
-                break
+                return reading
             if not self._keyboard:
                 screen.note(f"Not run: {why_not_run(reading)}")
                 return NOT_RUN
@@ -61,14 +80,13 @@ class Exchange:
                 screen.note("Not run.")
                 return NOT_RUN
             if decided is reading:
-                break
-            reading, is_own = decided, decided.reply.intent is None
-        return self._runner.run(reply, self._before.reply.state)
+                return reading
+            is_still_the_models = reply.status == "escalated" and decided.reply.command == reply.command
+            reading, is_own = decided, decided.reply.intent is None and not is_still_the_models
 
     def _decide(self, keyboard: Keyboard, reading: Reading, *, enter_runs: bool) -> Reading | None:
         """Return `reading` itself to run it, another to consider, or None."""
-        is_editable = all(call.name == TERMINAL for call in reading.reply.calls)
-        extras = ["edit"] * is_editable + ["other"] * bool(reading.text)
+        extras = ["edit"] * reading.is_plain_shell + ["other"] * bool(reading.text)
         while True:
             choice = keyboard.choose("Run it?", enter_runs and reading.reply.risk != "destroy", extras)
             if choice in ("yes", "no"):
@@ -82,7 +100,8 @@ class Exchange:
         reply = reading.reply if command == reading.reply.command else _edited(reading.reply, command, self._before)
         if reply.risk == "destroy":
             screen.show_calls(reply)
-        return Reading(reply._replace(intent=None), reading.folder, gateway=reading.gateway)
+        meant = [value for value in reading.meant if value in command]
+        return Reading(reply._replace(intent=None), reading.folder, meant, gateway=reading.gateway)
 
     def _pick(self, keyboard: Keyboard, reading: Reading) -> Reading | None:
         if not (others := self._reader.alternatives(reading, self._before)):
@@ -120,7 +139,7 @@ class Exchange:
 
     def _stream(self, part: str) -> None:
         self._streamed += part
-        screen.answer(part, end="")
+        screen.stream(part)
 
     def _show(self, reading: Reading) -> None:
         reply = reading.reply
@@ -128,10 +147,9 @@ class Exchange:
             return  # it was shown when it was put as a question
         self._shown = reply._replace(state={})
         if self._streamed:
-            screen.answer("")
             reply = reply._replace(response="") if reply.response == self._streamed else reply
             self._streamed = ""
-        screen.show_reply(reply, reading.meant)
+        screen.show_reply(reply, reading.meant, self._reader.speaker(reading))
         screen.show_origin(reply, reading.gateway)
         self._runner.voice.speak(reading.reply.response)
 
@@ -139,19 +157,11 @@ class Exchange:
 def why_not_run(reading: Reading) -> str:
     if reading.gateway:
         return "what a gateway sends needs a yes on a terminal, even with -y."
+    if reading.reply.status == "escalated":
+        return "what a language model proposes needs a yes on a terminal, even with -y."
     if reading.reply.sure:
         return "there is no terminal to ask on. With -y it runs unasked."
     return "the match is not sure, so it needs a yes on a terminal, even with -y."
-
-
-def _words(command: str) -> set[str]:
-    """Those of a redirection too, which are no program's arguments."""
-    lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
-    lexer.whitespace_split = True
-    try:
-        return set(lexer)
-    except ValueError:
-        return set()
 
 
 def _edited(reply: Reply, command: str, before: Reading) -> Reply:
@@ -160,13 +170,11 @@ def _edited(reply: Reply, command: str, before: Reading) -> Reply:
     # An author may know better than the inference does, and that still counts while the same programs run.
     is_declared = reply.risk == "destroy" != original.risk
     shares_a_program = {call[0] for call in facts.calls} & {call[0] for call in original.calls}
-    words = _words(command)
-    paths = {referents.absolute(word, before.folder) for word in words}
-    state = {
-        **reply.state,
-        "referents": [each for each in reply.state["referents"] if each["value"] in words | paths],
-        "variables": {**before.reply.state.get("variables", {})},
-    }
-    state["variables"].pop(referents.ACTIVE_FILE, None)
+    state = {**reply.state, "variables": before.reply.state.get("variables", {})}
+    state = referents.only_those_in(command, state, before.folder)
+    if recent := state.get("recent"):
+        state["recent"] = [*recent[:-1], {**recent[-1], "command": command}]
+    if reply.status == "escalated":  # the model's words were about another command
+        reply = reply._replace(response="")
     risk = "destroy" if is_declared and shares_a_program else facts.risk
     return with_command(reply, command)._replace(risk=risk, sure=False, permission="ask", slots={}, state=state)

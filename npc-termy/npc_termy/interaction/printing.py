@@ -7,7 +7,7 @@ from typing import Any
 
 from npc_termy import screen
 from npc_termy.exits import NOT_RUN, NOT_UNDERSTOOD
-from npc_termy.reading.reader import Reader, Reading
+from npc_termy.reading.reader import TERMINAL, Reader, Reading
 from npcforge_core import printable
 
 
@@ -18,18 +18,15 @@ def print_command(reader: Reader, lines: Sequence[tuple[int, str]], state: Mappi
 
         texts = [unquoted(text.strip().removeprefix("termy ").strip()) for text in texts]
     reading = reader.read_all(texts, Reading.start(state))
-    reply, command = reading.reply, reading.reply.command
+    reply, command = reading.reply, reading.reply.command or ""
     if not reading.is_understood:
         screen.show_reply(reply if reply.reason == "ambiguous" else reply._replace(related=reply.related[:3]))
         return NOT_UNDERSTOOD
     if not reply.calls:
         screen.tell(reply.response)
         return 0
-    if not command or any(call.name != "run_in_terminal" for call in reply.calls):
-        screen.warn("That takes a tool that is no shell command, so only termy itself can run it.")
-        return NOT_RUN
-    if reading.gateway and printable(command) != command:  # it goes out as it is, and a terminal would obey them
-        screen.warn(f"The gateway's command has control characters, so it is not written: {command}")
+    if refusal := _refusal(reading):
+        screen.warn(refusal)
         return NOT_RUN
     if shell:
         from npc_termy.shell.programs import functions_of
@@ -45,3 +42,15 @@ def print_command(reader: Reader, lines: Sequence[tuple[int, str]], state: Mappi
         screen.warn("Destructive: this cannot be undone.")
     sys.stdout.buffer.write(os.fsencode(command) + b"\n")
     return 0
+
+
+def _refusal(reading: Reading) -> str | None:
+    command = reading.reply.command
+    if not command or any(call.name != TERMINAL for call in reading.reply.calls):
+        return "That takes a tool that is no shell command, so only termy itself can run it."
+    if reading.has_placeholders:
+        return "That is a workflow whose steps wait for each other's results, so only termy itself can run it."
+    if reading.is_foreign and printable(command) != command:  # it goes out as it is, and a terminal would obey them
+        source = "gateway" if reading.gateway else "model"
+        return f"The {source}'s command has control characters, so it is not written: {command}"
+    return None

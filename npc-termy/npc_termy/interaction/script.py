@@ -42,7 +42,7 @@ def run_script(reader: Reader, runner: "Runner", lines: Sequence[tuple[int, str]
         return NOT_UNDERSTOOD
     steps = [(f"Line {number}: {text}", reading) for (number, text), reading in zip(lines, readings, strict=True)]
     for title, reading in steps:
-        if obstacle := runner.obstacle(reading.reply):
+        if obstacle := runner.refusal(reading) or runner.obstacle(reading.reply):
             screen.warn(f"{title}\n  {obstacle}\nNothing was run.")
             return NOT_RUN
     if not _is_approved(runner, steps):
@@ -50,13 +50,13 @@ def run_script(reader: Reader, runner: "Runner", lines: Sequence[tuple[int, str]
 
     before = start
     for (number, _), (title, reading) in zip(lines, steps, strict=True):
-        screen.note(title)
+        screen.note(f"{title}  ({speaker})" if (speaker := reader.speaker(reading)) else title)
         if reading.reply.response:
             (screen.tell if reading.reply.calls else screen.answer)(reading.reply.response)
             runner.voice.speak(reading.reply.response)
         screen.show_calls(reading.reply, reading.meant)
         runner.name_missing_programs(reading.reply)
-        if status := runner.run(reading.reply, before.reply.state, in_script=True):
+        if status := runner.run(reading, before.reply.state, in_script=True):
             how = "was interrupted" if status == INTERRUPTED else f"failed with status {status}"
             screen.warn(f"Line {number} {how}, so the script stops here.")
             return status
@@ -91,11 +91,12 @@ def _is_approved(runner: "Runner", steps: Sequence[tuple[str, Reading]]) -> bool
     if not pending:
         return True
     for title, reading in pending:
-        screen.tell(title if reading.reply.sure else f"{title}  (not sure)")
+        doubt = "from the model, not sure" if reading.reply.status == "escalated" else "not sure"
+        screen.tell(title if reading.reply.sure else f"{title}  ({doubt})")
         screen.show_calls(reading.reply, reading.meant, indent="  ")
         screen.show_origin(reading.reply, reading.gateway, indent="  ")
     readings = [reading for _, reading in pending]
-    weakest = min(readings, key=lambda reading: (not reading.gateway, reading.reply.sure))
+    weakest = min(readings, key=lambda reading: (not reading.gateway, not reading.is_foreign, reading.reply.sure))
     if not (keyboard := Keyboard.find()):
         screen.note(f"Nothing was run: {why_not_run(weakest)}")
         return False

@@ -4,20 +4,24 @@ import shlex
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from npc_termy.reading import referents
-from npc_termy.reading.reader import Reading
+from npc_termy.reading import referents, states
+from npc_termy.reading.reader import TERMINAL, Reading
 from npcforge_core import Reply, ToolCall, read_command
 
-TERMINAL = "run_in_terminal"
 RISKS = ("read", "change", "destroy")
 WEAKEST_FIRST = ("escalated", "probabilistic match", "template match", "context match", "exact match")
 _LASTING = ("cd", "pushd", "export", "unset", "source", ".")
 _MOST_WRITTEN_OUT = 100
 
 
-def in_sequence(readings: Sequence[Reading]) -> Reading:
+def in_sequence(readings: Sequence[Reading], before: Reading) -> Reading:
     """As in the engine, the whole is as weak as its weakest piece and as strict as its strictest."""
     replies = [reading.reply for reading in readings]
+    # All of a reply's calls are run with the tools and the settings of whoever spoke last.
+    if stranger := next(
+        (each for each in readings if not each.is_plain_shell and each.reply.npc != replies[-1].npc), None
+    ):
+        return refused(before, f"Only {stranger.reply.npc} can run its own tools. Ask for that by itself.")
     reply = replies[-1]._replace(
         response=" ".join(each.response for each in replies if each.response),
         description=" ".join(each.description for each in replies if each.description),
@@ -40,7 +44,9 @@ def repeated(body: Reading, times: int, before: Reading) -> Reading:
     if not reply.calls:
         return Reading(reply._replace(response="\n".join([reply.response] * times)), body.folder, body.meant)
     command = reply.command or ""
-    if _is_all_shell(reply) and not any(call[0] in _LASTING for call in read_command(command).calls):
+    if body.has_placeholders:
+        return refused(before, "That is a workflow whose steps wait for each other, so it cannot be repeated.")
+    if body.is_plain_shell and not any(call[0] in _LASTING for call in read_command(command).calls):
         # In a subshell, `exit` keeps the failure's status and is harmless in the user's own shell too.
         loop = f"(for _ in {{1..{times}}}; do {_as_one_command(command)} || exit; done)"
         return Reading(with_command(reply, loop), body.folder, body.meant)
@@ -52,8 +58,10 @@ def repeated(body: Reading, times: int, before: Reading) -> Reading:
 
 def conditional(condition: Reading, branches: Sequence[Reading], before: Reading, *, is_negated: bool) -> Reading:
     parts = [condition, *branches]
-    if not all(_is_all_shell(part.reply) for part in parts):
-        return refused(before, "Only shell commands and plain answers can be part of a condition.")
+    if not all(part.is_plain_shell for part in parts):
+        return refused(
+            before, "Only shell commands and plain answers can be part of a condition: no workflow or other tool."
+        )
     test, then, *otherwise = (_as_statement(part.reply) for part in parts)
     command = f"if {f'! {{ {test} }};' if is_negated else test} then {then} "
     command += "".join(f"else {each} " for each in otherwise) + "fi"
@@ -61,7 +69,7 @@ def conditional(condition: Reading, branches: Sequence[Reading], before: Reading
     words = ("Unless" if is_negated else "If", "Then", "Else")
     described = zip(words, (part.reply.description or part.reply.response for part in parts), strict=False)
     outcomes = [*branches, condition][:2]  # with no "else", one outcome is that only the condition has run
-    whole = in_sequence(parts)
+    whole = in_sequence(parts, before)
     reply = with_command(whole.reply, command)._replace(
         response="",
         description=" ".join(f"{word}: {text}" for word, text in described if text),
@@ -81,8 +89,7 @@ def refused(before: Reading, why: str, reason: Literal["blocked", "limit"] = "bl
 
 def without_question(reading: Reading) -> Reading:
     """An answer in a later run would complete the part alone, and run it without its condition or its count."""
-    state = reading.reply.state and {**reading.reply.state, "question": None}
-    return Reading(reading.reply._replace(state=state), reading.folder)
+    return Reading(reading.reply._replace(state=states.without_questions(reading.reply.state)), reading.folder)
 
 
 def as_if_named(before: Reading, reply: Reply) -> Reading:
@@ -94,14 +101,12 @@ def _common_state(condition: Reading, outcomes: Sequence[Reading], before: Readi
     """Which branch runs is not known yet, so "it" keeps only a meaning that holds after both."""
     first, second = ([each["value"] for each in outcome.reply.state["referents"][:1]] for outcome in outcomes)
     state = dict(condition.reply.state)
+    if recent := outcomes[0].reply.state.get("recent"):
+        state["recent"] = recent
     if first != second:
         earlier = before.reply.state.get("referents", ())
         state["referents"] = [each for each in state["referents"] if each not in earlier]
     return state
-
-
-def _is_all_shell(reply: Reply) -> bool:
-    return all(call.name == TERMINAL for call in reply.calls)
 
 
 def _as_statement(reply: Reply) -> str:

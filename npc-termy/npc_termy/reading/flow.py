@@ -7,7 +7,7 @@ from pathlib import Path
 
 import npcforge_core
 from npc_termy.reading import composing, phrasing
-from npc_termy.reading.phrasing import Choice, Repeat, unquoted
+from npc_termy.reading.phrasing import Choice, Repeat, has_flow, unquoted
 from npc_termy.reading.reader import Reader, Reading
 from npcforge_core import Npc, Reply
 
@@ -21,7 +21,7 @@ _depth = ContextVar("depth", default=0)
 def read_flow(reader: Reader, text: str, before: Reading) -> Reading | None:
     """Return None for a request that only has a word such as "if" or "times" in it."""
     pieces = phrasing.split_requests(text) if len(text) <= _LONGEST else []
-    if len(pieces) > _MOST_PIECES or not any(map(_has_flow, pieces)):
+    if len(pieces) > _MOST_PIECES or not any(map(has_flow, pieces)):
         return None  # past a limit, the engine names it
     whole = reader.attempt(text, before)
     if whole.status in _AS_WRITTEN and whole.intent and len(pieces) == 1:
@@ -35,14 +35,12 @@ def read_flow(reader: Reader, text: str, before: Reading) -> Reading | None:
         _depth.reset(token)
 
 
-def _has_flow(text: str) -> bool:
-    return bool(phrasing.find_choice(text) or phrasing.find_repeat(text) or phrasing.find_delay(text))
-
-
 def _read_piece(reader: Reader, text: str, whole: Reply, before: Reading) -> Reading | None:
     choice, repeat = phrasing.find_choice(text), phrasing.find_repeat(text)
     if choice and not choice.condition_is_last:
-        return _read_choice(reader, choice, before)
+        # "if I want to learn Rust, where do I start" is one question, and no condition.
+        is_talk = reader.escalates and whole.reason == "unknown" and not _has_a_known_part(reader, choice, before)
+        return None if is_talk else _read_choice(reader, choice, before)
     if repeat and (reading := _read_repeat(reader, repeat, whole, before)):
         return reading
     # A closing "if it exists" may be the intent's own, as `rm -f` is; but not when free text has swallowed it.
@@ -65,6 +63,8 @@ def _read_repeat(reader: Reader, repeat: Repeat, whole: Reply, before: Reading) 
     body = next((each for each in bodies if _may_be_read(reader, each, before)), None)
     if body is None and _explains(whole):
         return None
+    if body is None and reader.escalates and whole.reason == "unknown" and repeat.count_is_last and not repeat.verb:
+        return None  # the model needs all of "why did my build fail 3 times"
     if not 0 < repeat.times <= _MOST_REPEATS:
         return composing.refused(before, f"A repeat is limited to between 1 and {_MOST_REPEATS:,} times.", "limit")
     reading = _read_part(reader, body or bodies[-1], before)
@@ -121,11 +121,17 @@ def _read_part(reader: Reader, text: str, before: Reading) -> Reading:
 
 def _may_be_read(reader: Reader, text: str, before: Reading) -> bool:
     text = unquoted(text)
-    return _has_flow(text) or reader.attempt(text, before).reason in (None, "ambiguous")
+    return has_flow(text) or reader.attempt(text, before).reason in (None, "ambiguous")
 
 
 def _is_a_known_test(reader: Reader, text: str, before: Reading) -> bool:
     return unquoted(text) != text or _explains(reader.attempt(text, before, _tests()))
+
+
+def _has_a_known_part(reader: Reader, choice: Choice, before: Reading) -> bool:
+    branches = filter(None, [choice.then, choice.otherwise])
+    is_known = _is_a_known_test(reader, choice.condition, before) or reader.attempt(choice.condition, before).sure
+    return is_known or any(_may_be_read(reader, branch, before) for branch in branches)
 
 
 def _explains(reply: Reply) -> bool:

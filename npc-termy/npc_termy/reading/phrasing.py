@@ -66,12 +66,20 @@ def find_delay(text: str) -> tuple[str, str] | None:
     return (parts["duration"], parts["body"]) if parts else None
 
 
+def has_flow(text: str) -> bool:
+    return bool(find_choice(text) or find_repeat(text) or find_delay(text))
+
+
 def split_requests(text: str) -> list[str]:
     return _split(text, r"[\r\n]+|(?:;(?=\s|$)|(?<=\s);)(?!\s*(?:then|else|otherwise)\b)")
 
 
 def split_orders(text: str) -> list[str]:
     return _split(text, r"(?<!\s)(?:,?\s++(?:and\s++then|and|then)|[,!?])\s+")
+
+
+def split_steps(text: str) -> list[str]:
+    return _split(text, r"(?<!\s),?\s++(?:and\s++)?then\s+|(?<=[!?])\s+|(?<!\S)\d{1,3}\)\s+")
 
 
 def split_list(text: str) -> list[str]:

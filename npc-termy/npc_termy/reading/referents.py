@@ -2,10 +2,11 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from npc_termy.reading import states
 from npcforge_core import Reply, read_command
 
 Referent = Mapping[str, str]
@@ -22,6 +23,10 @@ def working_folder() -> str:
         return str(Path.cwd())
     except OSError:
         return ""
+
+
+def may_change_folder(commands: Iterable[str]) -> bool:
+    return any(call[0] in _MOVING for command in commands for call in read_command(command).calls)
 
 
 def folder_after(reply: Reply, folder: str) -> str:
@@ -42,14 +47,18 @@ def folder_after(reply: Reply, folder: str) -> str:
 
 def placed(reply: Reply, before: Mapping[str, Any], folder: str, next_folder: str) -> dict[str, Any]:
     """The reply's state, with the paths that were named in `folder` made absolute."""
-    known = [*reply.state.get("referents", ())]
     moves = next_folder != folder or (not folder and folder_after(reply, "/") != "/")
-    if moves and len(reply.tools) > 1:  # each of several requests may have been made in another folder
-        known = [each for each in known if each["family"] != "path"]
-    known = [anchored(each, folder) for each in known]
-    known = [each for each in known if not (moves and is_relative(each))]
-    state = {**reply.state, "referents": [each for at, each in enumerate(known) if each not in known[:at]]}
 
+    def place(own: Mapping[str, Any]) -> dict[str, Any]:
+        known = [*own.get("referents", ())]
+        if moves and len(reply.tools) > 1:  # each of several requests may have been made in another folder
+            known = [each for each in known if each["family"] != "path"]
+        known = [anchored(each, folder) for each in known]
+        known = [each for each in known if not (moves and is_relative(each))]
+        return {"referents": [each for at, each in enumerate(known) if each not in known[:at]]}
+
+    state = states.changed(reply.state, place) or {"referents": []}
+    known = state["referents"]
     files = [each for each in known if each["family"] == "path" and each["type"] != "directory"]
     keeps_its_own = any("_context" in str(call.arguments.get("command")) for call in reply.calls)
     if files and known != before.get("referents") and not is_relative(files[0]) and not keeps_its_own:
@@ -70,12 +79,38 @@ def landed(reply: Reply, state: Mapping[str, Any]) -> str | None:
 
 def meant(reply: Reply, before: Mapping[str, Any], text: str) -> list[str]:
     """The values that came from earlier turns and not from `text`."""
-    earlier = {each["value"] for each in before.get("referents", ())}
+    earlier = {each["value"] for each in named_in(before)}
     values = [value for value in reply.slots.values() if value in earlier and value not in text]
     active = before.get("variables", {}).get(ACTIVE_FILE)
     if active and any(f"termy_get_context {ACTIVE_FILE}" in _unquoted(call.arguments) for call in reply.calls):
         values.append(str(active))
     return list(dict.fromkeys(values))
+
+
+def named_in(state: Mapping[str, Any]) -> list[Referent]:
+    """With those of a team's members."""
+    return [each for own in states.all_in(state) for each in own.get("referents", ())]
+
+
+def only_those_in(command: str, state: Mapping[str, Any], folder: str) -> dict[str, Any]:
+    """After a command that no intent wrote, "it" can only be something that the command names."""
+    import shlex
+
+    lexer = shlex.shlex(command, posix=True, punctuation_chars=True)  # for the words of a redirection too
+    lexer.whitespace_split = True
+    try:
+        words = set(lexer)
+    except ValueError:
+        words = set()
+    named = {*words, *(absolute(word, folder) for word in words)}
+
+    def narrow(own: Mapping[str, Any]) -> dict[str, Any]:
+        return {
+            "referents": [each for each in own["referents"] if {each["value"], each["value"].rstrip("/")} & named],
+            "variables": {name: value for name, value in own["variables"].items() if name != ACTIVE_FILE},
+        }
+
+    return states.changed(state, narrow)
 
 
 def anchored(referent: Referent, folder: str) -> Referent:

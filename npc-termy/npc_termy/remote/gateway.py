@@ -16,6 +16,7 @@ from urllib.parse import quote, urlsplit
 from npc_termy.exits import USAGE, TermyError
 
 _SECONDS = 0.5  # which leaves time to answer in-process within the second
+_SECONDS_FOR_A_MODEL = 60.0
 _LARGEST = 256 << 10  # bytes
 _PLATFORMS = ("linux", "macos", "windows")
 
@@ -29,7 +30,9 @@ class Gateway:
         self.url = _checked(url)
         self.npc = npc
         self._route = f"{self.url}/api/chat/{quote(npc, safe='')}"
-        self._seconds = _timeout()
+        self.is_patient = False
+        """Whether the next reply is expected from a language model."""
+        self._timeout = _timeout()
         self._has_timed_out = False
         self._headers = {"Content-Type": "application/json", "Accept": "application/json"}
         if key := os.environ.get("NPCFORGE_API_KEY", "").strip():
@@ -48,6 +51,10 @@ class Gateway:
 
     def forget(self, session: str) -> None:
         self._call("DELETE", f"{self._route}/sessions/{quote(session, safe='')}", None)
+
+    @property
+    def _seconds(self) -> float:
+        return self._timeout or (_SECONDS_FOR_A_MODEL if self.is_patient else _SECONDS)
 
     def _call(self, method: str, url: str, body: bytes | None) -> bytes:
         """A socket's timeout bounds neither a name's look-up nor a reply that drips, so a thread does the waiting."""
@@ -132,8 +139,8 @@ def _checked(url: str) -> str:
     return url.rstrip("/")
 
 
-def _timeout() -> float:
+def _timeout() -> float | None:
     text = os.environ.get("TERMY_GATEWAY_TIMEOUT", "").strip()
     if text and not (re.fullmatch(r"\d{1,4}(\.\d+)?", text) and float(text)):
         raise TermyError(f'TERMY_GATEWAY_TIMEOUT is "{text}". Set it to a number of seconds.', USAGE)
-    return float(text or _SECONDS)
+    return float(text) if text else None

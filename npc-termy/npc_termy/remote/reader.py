@@ -13,7 +13,7 @@ from npc_termy.reading import referents
 from npc_termy.reading.reader import GATEWAY_KEY, MAY_REFER, Reader, Reading
 from npc_termy.remote.gateway import Gateway, GatewayError
 from npc_termy.remote.replies import read_reply
-from npcforge_core import Conversation, Npc, Reply
+from npcforge_core import Conversation, Reply
 
 _VERSION = 1
 
@@ -24,17 +24,18 @@ class RemoteReader(Reader):
     A turn that is taken in-process drops it, so the gateway never continues a conversation that has moved on.
     """
 
-    def __init__(self, npc: Npc, gateway: Gateway) -> None:
-        super().__init__(npc)
+    def __init__(self, here: Reader, gateway: Gateway) -> None:
+        super().__init__(npc := here.npc)
         self.uses_a_session = True
         self.keeps_questions = False
         """Whether a later run may answer a question that this one leaves open."""
+        self._here = here
         self._gateway = gateway
         self._is_installed = npc.name == gateway.npc  # if not, `npc` only lends its tools
         self._has_failed = False
 
     def read(self, text: str, before: Reading) -> Reading:
-        here = Reader(self.npc)
+        here = self._here
         here.clarify, here.on_text = self.clarify, self.on_text
         if self._has_failed:
             return here.read(text, before)
@@ -48,6 +49,10 @@ class RemoteReader(Reader):
                 screen.note('Answered in-process: the gateway does not know what "it" is.')
                 return here.read(text, before)
             link = {"version": _VERSION, "session": f"termy-{os.urandom(16).hex()}"}
+        # Giving up on a gateway whose model is still writing would put the same question to the model again.
+        self._gateway.is_patient = (
+            self._is_installed and here.escalates and self.attempt(text, before).reason == "unknown"
+        )
         try:
             return self._ask(text, before, link)
         except GatewayError as error:
@@ -81,7 +86,7 @@ class RemoteReader(Reader):
         """The reply once its questions are answered, and all that was typed."""
         typed = [text]
         while True:
-            sent = self._gateway.say(typed[-1], session, self._environment.platform)
+            sent = self._gateway.say(typed[-1], session, self.environment.platform)
             reply, answer = read_reply(sent, self.npc.config.tools), None
             try:
                 answer = self.clarify(reply) if reply.reason or reply.missing else None
@@ -97,6 +102,7 @@ class RemoteReader(Reader):
         """The local state after this turn, so that "it" means the same, or nothing, if the gateway fails later."""
         state = dict(Conversation(self.npc, state=before.reply.state).state)
         state.update(context="", question=None)
+        state.pop("speaker", None)  # or that member's tools would run the gateway's calls
         if not reply.slots or reply.missing or not self.uses_a_session:
             return state
         if self._is_installed:

@@ -5,7 +5,8 @@ import re
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
-from npc_termy.reading.composing import RISKS, TERMINAL, WEAKEST_FIRST
+from npc_termy.reading.composing import RISKS, WEAKEST_FIRST
+from npc_termy.reading.reader import TERMINAL
 from npc_termy.remote.gateway import GatewayError
 from npcforge_core import Reply, ToolCall, read_command
 
@@ -89,7 +90,9 @@ def _call(tool: Mapping[str, Any], enabled: Collection[str]) -> ToolCall:
         name = TERMINAL
     if name == TERMINAL and not _is_text(arguments.get("command")):
         raise _malformed("tools")
-    return ToolCall(name, arguments)
+    if not _list_of(_is_text)(waits_for := tool.get("waits_for") or []):
+        raise _malformed("tools")
+    return ToolCall(name, arguments, waits_for)
 
 
 def _malformed(field: str) -> GatewayError:

@@ -27,9 +27,9 @@ _FUNCTION = r"(?m)^\s*(?:function\s+([\w:.-]+)|([\w:.-]+)\s*\(\s*\))"
 
 
 def functions_of(npc: Npc) -> set[str]:
-    """The shell functions that the NPC's scripts and termy's helpers define."""
+    """The shell functions that termy's helpers define, and the scripts of the NPC and its members."""
     scripts = [script for folder in npc.folders for script in folder.glob("scripts/*.sh")]
-    names = set()
+    names = {name for member in npc.members.values() for name in functions_of(member)}
     for script in [*scripts, Path(__file__).with_name("scripts") / "helpers.bash"]:
         with suppress(OSError):
             names |= {"".join(found) for found in re.findall(_FUNCTION, script.read_text("utf-8", "replace"))}

@@ -41,13 +41,23 @@ class Runner:
         is_trusted = reply.sure and not reading.gateway
         return bool(reply.calls) and not (is_trusted and (self._yes or reply.permission == "yolo"))
 
+    def refusal(self, reading: Reading) -> str | None:
+        """Why a workflow would not do what its commands say."""
+        calls = reading.reply.calls
+        if reading.gateway and reading.has_placeholders:
+            return "its steps wait for each other's results, so termy can run it only in-process, with --gateway off."
+        last = max((at for at, call in enumerate(calls) if call.step), default=0)
+        if referents.may_change_folder([call.command for call in calls[:last] if not call.step]):
+            return "a change of folder would not reach the workflow's steps. Ask for one, and then for the other."
+        return None
+
     def obstacle(self, reply: Reply) -> str | None:
         """Why the command would mean nothing outside the user's own shell."""
         return ShellOnly(reply.command or "", self._shell).obstacle()
 
     def hand_over(self, reading: Reading, obstacle: str) -> int:
-        # What a gateway sent gets no nearer to the user's shell without a yes.
-        is_in_history = not reading.gateway and self._shell.remember(reading.reply.command or "", wrap=False)
+        is_fit = not reading.is_foreign and not reading.has_placeholders
+        is_in_history = is_fit and self._shell.remember(reading.reply.command or "", wrap=False)
         screen.note(f"Not run: {obstacle} {'Press Up to get it.' if is_in_history else 'Type it there yourself.'}")
         return NOT_RUN
 
@@ -60,13 +70,13 @@ class Runner:
         self._named_missing.update(missing)
         return bool(missing)
 
-    def run(self, reply: Reply, before: Mapping[str, Any], *, in_script: bool = False) -> int:
+    def run(self, reading: Reading, before: Mapping[str, Any], *, in_script: bool = False) -> int:
         """Run what has been approved. A script's changes last until its end, as any shell script's do."""
-        if not reply.calls:
+        if not (reply := reading.reply).calls:
             self.memory.record(before, reply)
             return 0
         command = reply.command or ""
-        if not in_script:
+        if not in_script and not reading.has_placeholders:
             self._shell.remember(command)
         try:
             workspace = tempfile.TemporaryDirectory(prefix="termy.", ignore_cleanup_errors=True)
@@ -78,6 +88,8 @@ class Runner:
         # What a command named, and what its turn set, stand only if it succeeded.
         if status == 0:
             self.memory.record(before, reply._replace(state=state))
+        else:
+            self.memory.record_the_talk(state)
         if not in_script:
             self._shell.adopt(changes)
         if status == _NOT_FOUND:
@@ -102,8 +114,9 @@ class Runner:
         conversation = Conversation(self._npc)
         conversation.propose(reply)
         outcome = conversation.run(confirm=lambda _: True, prelude="; ".join([assignments, *sources]))
-        for result in outcome.results:
-            screen.show_result(result)
+        screen.show_outcome(outcome)
+        if outcome.response:
+            self.voice.speak(outcome.response)
 
         state = {**reply.state, **conversation.state}  # the engine drops the keys that termy adds
         state["variables"] = {**state["variables"], **context.changed()}

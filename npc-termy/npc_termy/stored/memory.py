@@ -6,16 +6,27 @@ import zlib
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import PurePath
-from typing import Any
+from typing import Any, NamedTuple
 
 from npc_termy import screen
-from npc_termy.reading import referents
+from npc_termy.reading import referents, states
 from npc_termy.reading.reader import GATEWAY_KEY
 from npcforge_core import Reply, Session, StateError
 
 FORGOTTEN_AFTER = 30 * 60  # seconds
 _PREFIX = "terminal@"
 _KEY, _VERSION = "termy", 1  # what termy adds to the stored state
+_ANSWER_KEY, _ANSWER_VERSION = "termy_answer", 1
+
+
+class Answer(NamedTuple):
+    """What a model made of `phrase`: an intent, or a text, a command or both."""
+
+    phrase: str
+    text: str = ""
+    command: str = ""
+    intent: str = ""
+    destroys: bool = False
 
 
 class Memory:
@@ -30,12 +41,28 @@ class Memory:
 
     def recall(self) -> dict[str, Any]:
         state, _ = self._read()
+        state.pop(_ANSWER_KEY, None)
         return state
+
+    def last_answer(self) -> Answer | None:
+        """The last that the user accepted of a model, for `--keep`."""
+        stored = self._read()[0].get(_ANSWER_KEY)
+        if not isinstance(stored, dict) or stored.get("version") != _ANSWER_VERSION:
+            return None
+        fields: list[Any] = [stored.get(name) for name in Answer._fields]
+        return Answer(*fields) if list(map(type, fields)) == list(map(type, Answer(""))) else None
+
+    def set_last_answer(self, answer: Answer | None) -> None:
+        self._amend({}, {_ANSWER_KEY: answer and {"version": _ANSWER_VERSION, **answer._asdict()}})
+
+    def record_the_talk(self, state: Mapping[str, Any]) -> None:
+        """Of a turn whose command was declined or failed, store only what a model needs for "no, the other way"."""
+        if "recent" in state:
+            self._amend(state, {"recent": state["recent"]})
 
     def link(self, state: Mapping[str, Any]) -> None:
         """Store which session on a gateway `state` belongs to, and nothing else of it."""
-        kept = self.recall() or {**state, "variables": {}, "referents": []}
-        self.record(kept, Reply("", "exact match", state=kept | {GATEWAY_KEY: state[GATEWAY_KEY]}))
+        self._amend(state, {GATEWAY_KEY: state[GATEWAY_KEY]})
 
     def record(self, before: Mapping[str, Any], reply: Reply) -> None:
         """Store what `reply` changed. The rest is read afresh, since its command may have called termy itself."""
@@ -43,18 +70,20 @@ class Memory:
         state = dict(reply.state or before or latest)
         if not state:
             return
+        if _ANSWER_KEY in latest:
+            state.setdefault(_ANSWER_KEY, latest[_ANSWER_KEY])
         old, new = before.get("variables", {}), state["variables"]
         kept = {name: value for name, value in latest.get("variables", {}).items() if name in new or name not in old}
         state["variables"] = kept | {name: value for name, value in new.items() if value != old.get(name)}
         if state["referents"] == before.get("referents", []):
             state["referents"] = latest.get("referents", [])
         if not self._is_named:  # or the next request, whatever it was, could be taken for the answer
-            state["question"] = None
+            state = states.without_questions(state)
 
         folder, now = referents.working_folder(), time.time()
         state["referents"] = [referents.anchored(each, folder) for each in state["referents"]]
         named_now = {PurePath(value).name for value in reply.slots.values()}
-        values = [each["value"] for each in state["referents"]]
+        values = [each["value"] for each in referents.named_in(state)]
         named_at = {value: now if PurePath(value).name in named_now else named_at.get(value, now) for value in values}
         try:
             self._session.write(state | {_KEY: {"version": _VERSION, "folder": folder, "named_at": named_at}})
@@ -62,6 +91,12 @@ class Memory:
             if self._is_named:
                 raise
             screen.note(f"This will not be remembered: {error}")
+
+    def _amend(self, state: Mapping[str, Any], keys: Mapping[str, Any]) -> None:
+        """Change only `keys`. If nothing is stored yet, a blank state of `state`'s version takes them."""
+        kept = self.recall() or (state and {"version": state["version"], "variables": {}, "referents": []})
+        if kept:
+            self.record(kept, Reply("", "exact match", state={**kept, **keys}))
 
     def _read(self) -> tuple[dict[str, Any], dict[str, float]]:
         """The state without what has expired, and when each referent was last named."""
@@ -82,11 +117,11 @@ class Memory:
             return {}, {}
 
         expired = {value for value, when in named_at.items() if time.time() - when > FORGOTTEN_AFTER}
-        state["referents"] = [
-            each
-            for each in state["referents"]
-            if each["value"] not in expired and not (has_moved and referents.is_relative(each))
-        ]
+
+        def holds(referent: referents.Referent) -> bool:
+            return referent["value"] not in expired and not (has_moved and referents.is_relative(referent))
+
+        state = states.changed(state, lambda each: {"referents": list(filter(holds, each["referents"]))})
         if str(state["variables"].get(referents.ACTIVE_FILE)) in expired:
             del state["variables"][referents.ACTIVE_FILE]
         return state, {value: when for value, when in named_at.items() if value not in expired}
