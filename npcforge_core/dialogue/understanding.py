@@ -93,7 +93,11 @@ class Mind(NamedTuple):
 
     def stages(self, request: Request) -> Iterator[tuple[str, list[Candidate]]]:
         """Ask the matchers in order, until one explains the request in full. `rank` and `explain` ask them all."""
+        is_own = request.dataset is self.layers[0]
+        replaced = [getattr(matcher, "replaces", None) for matcher in self.matchers if is_own]
         for matcher in self.matchers:
+            if matcher.name in replaced:
+                continue
             found = _ask(matcher, request)
             yield matcher.name, found
             if not request.wanted and any(candidate.standing >= 1 and not candidate.objections for candidate in found):

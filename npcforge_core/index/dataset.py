@@ -82,6 +82,16 @@ class Dataset(Mapping[str, Intent]):
     def wording(self, intent: str) -> Wording:
         return self._wording(self.number(intent))
 
+    @property
+    def revision(self) -> str:
+        """A text that changes when the intents do, so that a plugin can tell whether a file of its own is stale."""
+        return f"{self.store.checksum:08x}"
+
+    def sentences_of(self, intent: str) -> list[str]:
+        """The intent's inputs, then samples of its patterns, in which "{name}" stands for a slot's value."""
+        starts, number = self.store["classes.starts"], self.number(intent)
+        return [self.sentences[example] for example in range(starts[number], starts[number + 1])]
+
     def with_input(self, parent: str, key: str) -> Iterator[Intent]:
         """The intents that have this input among the follow-ups of `parent`, in order of precedence."""
         return map(self.at, self._exact[exact_key(parent, key)])

@@ -57,6 +57,15 @@ def is_mere_talk(request: Request, intent: Intent) -> bool:
     return not marks.issuperset(request.moods) and runs_a_command(intent, request.config)
 
 
+def unheard_negations(request: Request, intent: Intent, left: Collection[int]) -> tuple[str, ...]:
+    """A match that does not rest on the intent's own words cannot show that a "not" is about something else."""
+    if NEGATES in request.dataset.wording(intent.id).marks:
+        return ()
+    roles = request.utterance.roles
+    excused = Role.COMPLAINTS.value | Role.QUALIFIERS.value
+    return request.utterance.runs(at for at in left if roles[at] & Role.NEGATIONS.value and not roles[at] & excused)
+
+
 def _unheard_prohibition(request: Request, intent: Intent) -> range:
     """An intent with one example that opens "I don't need" has no claim on "don't"."""
     opening = opening_prohibition(request.utterance)

@@ -7,6 +7,8 @@ from npcforge_core.matching.request import Candidate, Request
 
 
 class Matcher(Protocol):
+    """One that builds on another may name it in an attribute `replaces`. That one is then asked only about packs."""
+
     @property
     def name(self) -> str: ...
 

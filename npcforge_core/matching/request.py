@@ -62,7 +62,7 @@ def _holds(wanted: Any, actual: Any) -> bool:
 
 
 class Request:
-    """One piece of a message. Plugins may rely on `text`, `tokens`, `intents`, `config` and `allows`."""
+    """One piece of a message. Plugins may rely on `wanted`, and on `text` and all that follows it."""
 
     def __init__(self, utterance: Utterance, dataset: Dataset, situation: Situation, *, wanted: int = 0) -> None:
         self.utterance = utterance
@@ -129,6 +129,22 @@ class Request:
     def allows(self, intent: Intent) -> bool:
         """Whether the conversation's follow-ups and variables let `intent` answer now."""
         return self.situation.allows(intent)
+
+    def similar(self) -> Sequence["Candidate"]:
+        """What the built-in similarity matcher makes of the request: its best few, with no threshold."""
+        from npcforge_core.matching.proposals import Proposals
+
+        return self.shared(Proposals).similar
+
+    def examine(self, intent: Intent, confidence: float) -> "Candidate | None":
+        """Hold a matcher's own proposal to the engine's rules.
+
+        The candidate has its slots, its objections and what they leave of `confidence`. It is None if a
+        counter-example, or the lack of a needed value, rules the intent out.
+        """
+        from npcforge_core.matching.proposals import Proposals
+
+        return self.shared(Proposals).examine(intent, confidence)
 
 
 class Candidate(NamedTuple):

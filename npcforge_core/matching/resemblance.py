@@ -4,7 +4,7 @@ Examples have a placeholder where a value goes. A first search finds the intents
 has slots, the values are then lifted out of the request, and what remains is scored again.
 """
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain
 
@@ -47,9 +47,11 @@ _FAMILIES = {  # the families that a token's shape suggests, likeliest first
 class Resemblance:
     def __init__(self, request: Request) -> None:
         self._request = request
+        self._examines_all = bool(request.wanted)
         self._dataset = dataset = request.dataset
         self._limit = max(request.wanted, request.config.suggestions, _RESCORED)
         self._conditions_met = [when is not None and request.situation.meets(when) for when in dataset.conditions]
+        self._assignments: dict[str, Assignment] = {}
         self._queries: dict[Sequence[str], Query] = {}
         self._rankings: dict[tuple[Sequence[str], Sequence[int]], Ranking] = {}
         self._token_words = [words_of(token.key) for token in request.tokens]
@@ -102,7 +104,7 @@ class Resemblance:
                 could_rise = dataset.has_slots[scored.number] and place < _RESCORED
                 could_rise = could_rise and scored.score >= _WORTH_RESCORING * ranking.best[0].score
                 could_rise = could_rise and (place < _ALWAYS_RESCORED or scored.number in self._request.evoked)
-                if not (self._request.wanted or could_rise or scored.confidence >= floor):
+                if not (self._examines_all or could_rise or scored.confidence >= floor):
                     suggested[scored.number] = min(scored.confidence, threshold * TIE_RATIO)
                 elif scored.number not in examined:
                     examined[scored.number] = candidate = self._candidate(ranking, scored, lifted, among)
@@ -129,10 +131,7 @@ class Resemblance:
     def _candidate(
         self, ranking: Ranking, scored: Scored, lifted: Mapping[int, str], among: Sequence[int]
     ) -> Candidate | None:
-        if is_mere_talk(self._request, intent := self._dataset.at(scored.number)):
-            return None
-        assignment = assign(self._request, intent) if intent.slots else _NO_VALUES
-        if not intent.can_do_with(assignment.slots):
+        if (assignment := self._assignment(intent := self._dataset.at(scored.number))) is None:
             return None
         own = self._placeholders(intent, assignment.fillings)
 
@@ -140,7 +139,6 @@ class Resemblance:
             again = self._rank(self._words(own, without), among)
             return next(((again, each) for each in again.best if each.number == scored.number), None) if again else None
 
-        utterance = self._request.utterance
         if own != lifted:
             if (result := rescored()) is None:
                 return None
@@ -148,10 +146,7 @@ class Resemblance:
         if self.contradicts(intent, assignment.fillings):
             return None
 
-        phrased = [position for found in assignment.fillings for position in found.phrase]
-        left, typos = self._account(
-            intent, ranking, {*own, *phrased, *type_nouns(self._request, intent, assignment.fillings)}
-        )
+        left, typos = self._account(intent, ranking.query, own, assignment.fillings)
 
         def confidence_without(positions: Collection[int]) -> float:
             confidence, threshold = scored.confidence, self._dataset.config.threshold
@@ -160,8 +155,34 @@ class Resemblance:
                 confidence = excused[1].confidence if (excused := rescored(positions)) else 0.0
             return cover(confidence * assignment.trust)
 
-        if own and {*own, *left}.issuperset(utterance.without(GRAMMAR)):  # values alone ask for nothing
+        if own and {*own, *left}.issuperset(self._request.utterance.without(GRAMMAR)):  # values alone ask for nothing
             return None
+        candidate = self._reading(intent, assignment, left, typos, confidence_without)
+        return (
+            candidate._replace(evidence=self._evidence(intent, ranking, scored)) if self._request.wanted else candidate
+        )
+
+    def _assignment(self, intent: Intent) -> Assignment | None:
+        """The request's values for the intent's slots, or None if the intent is no answer to such a request."""
+        if is_mere_talk(self._request, intent):
+            return None
+        assignment = self._assigned(intent.id) if intent.slots else _NO_VALUES
+        return assignment if intent.can_do_with(assignment.slots) else None
+
+    def _assigned(self, intent: str) -> Assignment:
+        if intent not in self._assignments:
+            self._assignments[intent] = assign(self._request, self._dataset[intent])
+        return self._assignments[intent]
+
+    def _reading(
+        self,
+        intent: Intent,
+        assignment: Assignment,
+        left: Collection[int],
+        typos: Mapping[int, str],
+        confidence_without: Callable[[Collection[int]], float],
+    ) -> Candidate:
+        utterance = self._request.utterance
         return Candidate(
             intent.id,
             round(confidence_without(()) * self._affirmation(intent, left), 4),
@@ -172,7 +193,6 @@ class Resemblance:
             objections=objections(
                 self._request, intent, left, assignment.fillings, typos, confidence_without, is_loose=True
             ),
-            evidence=self._evidence(intent, ranking, scored) if self._request.wanted else (),
         )
 
     def _matters(self, position: int, intent: Intent) -> bool:
@@ -187,9 +207,13 @@ class Resemblance:
             return 1.0
         return 1.0 if any(not roles[position] & GRAMMAR for position in left) else _UNNEGATED
 
-    def _account(self, intent: Intent, ranking: Ranking, lifted: Collection[int]) -> tuple[list[int], dict[int, str]]:
+    def _account(
+        self, intent: Intent, query: Query, values: Collection[int], fillings: Sequence[Filling]
+    ) -> tuple[list[int], dict[int, str]]:
         """Return the positions of the tokens that the intent has no word for, and of the typos that it relies on."""
-        wording, senses, roles = self._dataset.wording(intent.id), ranking.query.senses, self._request.utterance.roles
+        phrased = [position for found in fillings for position in found.phrase]
+        lifted = {*values, *phrased, *type_nouns(self._request, intent, fillings)}
+        wording, senses, roles = self._dataset.wording(intent.id), query.senses, self._request.utterance.roles
         stems = wording.stems
         # "I deleted it" has the stem of "delete it", but unlike "I want it deleted" it asks for nothing.
         asks = any(start == 0 and end > 1 for start, end, _ in self._request.utterance.phrases)
