@@ -2,14 +2,15 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import click
 
 from npcforge_cli.completion import npc_names
 from npcforge_cli.filesystem import plain_os_errors
-from npcforge_cli.output import json_option, show, show_json, show_table
-from npcforge_core import NpcForgeError
+from npcforge_cli.output import json_option, show, show_json, show_progress, show_table
+from npcforge_core import Config, DatasetError, NpcForgeError, PluginError
 from npcforge_core.errors import did_you_mean
 from npcforge_core.ndf.diagnostics import Place, Report
 from npcforge_core.plugins import KINDS, Plugins
@@ -39,6 +40,7 @@ def config(npc: str, key: str | None, value: str | None, add: bool, unset: bool,
     location, key = locate(npc), key and OLDER_NAMES.get(key, key)
     if key is not None and (unset or value is not None):
         _change(location, key, value, add)
+        _check_with_plugins(location, key)
     settings = _effective(location)
     if key is None:
         _show_all(location, settings, as_json)
@@ -94,6 +96,20 @@ def _change(location: Location, key: str, text: str | None, add: bool) -> None:
         if not isinstance((edited := EditedFile(file)).value, dict):
             raise NpcForgeError(f"{file} does not hold an object, so it is left as it is. Edit it by hand.")
         edited.write({"ndf": ndf_versions()[-1]} | _with(edited.value, steps, value))
+
+
+def _check_with_plugins(location: Location, key: str) -> None:
+    """Only a plugin knows its settings. They may be set one at a time, so what it still objects to is no error."""
+    from npcforge_core.loading import load_without_packs
+
+    settings, available = Config.from_settings(_effective(location)), Plugins()
+    with suppress(PluginError):
+        parts = [available.select(kind, name) for kind in KINDS for name in available.named_by(settings, kind)]
+        if key.partition(".")[0] in settings.options and any(hasattr(part, "set_up") for part in parts):
+            try:
+                load_without_packs(location, show_progress)
+            except DatasetError as error:
+                show(f"{location.name} will not load until this is mended:\n{error}", err=True, fg="yellow")
 
 
 def _parse(key: str, text: str) -> Any:

@@ -35,8 +35,8 @@ def explain(npc: str, message: tuple[str, ...], after: tuple[str, ...], as_json:
             show(f"    {candidate.confidence:.2f}  {candidate.intent}", fg="cyan")
             for line in _details(candidate):
                 show(f"          {line}")
-    config = loaded.config
-    show(f"\n{_verdict(reply)} (threshold {config.threshold}, sure from {config.sure_threshold})", bold=True)
+    config, who = loaded.speaker(reply).config, f"{reply.npc}, " * bool(loaded.members)
+    show(f"\n{who}{_verdict(reply)} (threshold {config.threshold}, sure from {config.sure_threshold})", bold=True)
     for line in filter(None, [reply.response, reply.command and f"$ {reply.command}"]):
         show(line)
 

@@ -8,7 +8,7 @@ from npcforge_core.dialogue.state import Exchange
 from npcforge_core.errors import LimitError, NpcForgeError, NpcNotFoundError, PluginError, StateError, StoreError
 from npcforge_core.fallbacks import Answer, Escalation, Fallback, Option, Relay, Relayed
 from npcforge_core.hookspecs import hookimpl
-from npcforge_core.loading import load, validate
+from npcforge_core.loading import load
 from npcforge_core.matching.protocols import Matcher, SentimentAnalyzer
 from npcforge_core.matching.request import Candidate, Request
 from npcforge_core.ndf.diagnostics import DatasetError, Diagnostic
@@ -23,6 +23,7 @@ from npcforge_core.text.terminal import printable
 from npcforge_core.tools.commands import CommandFacts, read_command
 from npcforge_core.tools.protocol import Tool, ToolContext, ToolResult
 from npcforge_core.tools.running import Outcome
+from npcforge_core.validation import validate
 from npcforge_core.version import __version__
 
 __all__ = [

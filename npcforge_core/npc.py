@@ -185,6 +185,9 @@ class Npc:
                     stages.append(Stage(step.text, matcher, found[:5], from_packs=layer > 0))
         if self._parts["routers"]:
             reply = self.respond(text, state=state, environment=environment)
+        for name, member in self._members.items():
+            own = member.explain(text, state=State.from_json(state).of([name]).to_json(), environment=environment)
+            stages += [stage._replace(matcher=f"{name}/{stage.matcher}") for stage in own.stages]
         return Explanation(reply, stages)
 
     def _continued(self, state: Mapping[str, Any] | None) -> State:

@@ -83,3 +83,26 @@ def test_the_documented_plugin_serves_an_installed_termy_through_all_four_hooks(
     assert ask("HELLO")["sentiment"]["shouting"] == 1
     assert run(programs / "termy", "split 30 between four") == "7.50 each\n"
     assert (ask("any rooms")["status"], ask("any rooms")["response"]) == ("escalated", "No idea.")
+
+
+def test_installing_every_plugin_changes_no_answer_and_imports_nothing(environment, wheels, build_wheel):
+    programs, pip = environment
+    pip("install", wheels["npc-example"])
+    requests = {
+        "termy": "list files\nto backup/ copy notes.txt\ndelete it\nI hate this, it is awful\nwho won the cup\n",
+        "example": "hello\nis it safe to cross\nwhy\nyou are wonderful\nwho won the cup\n",
+    }
+
+    def observe():
+        chat = [programs / "npc-forge", "chat", "--json"]
+        answers = [subprocess.check_output([*chat, npc], input=lines, text=True) for npc, lines in requests.items()]
+        command = [programs / "python", "-X", "importtime", "-m", "npc_termy", "--json", "list files"]
+        for _ in ("scans the entry points", "reads their cache"):
+            imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+        return answers, {line.rpartition("|")[2].strip() for line in imports.splitlines()}
+
+    before, plugins = observe(), sorted((ROOT / "plugins").iterdir())
+    pip("install", *map(build_wheel, plugins))
+    assert observe() == before
+    listed = json.loads(run(programs / "npc-forge", "plugins", "--json"))
+    assert [each["error"] or None for each in listed] == [None] * (len(plugins) + 1)

@@ -29,7 +29,7 @@ def check_conversation(npc: Npc, script: Script) -> Result:
             if "response" in turn.expected and stand_in.is_needed:
                 transcript.append('A workflow speaks once it has run. Give the turn "results" or "fails".')
             meant = turn.expected.get("intent")
-            if meant is not None and str(meant) not in npc.intents:
+            if meant is not None and str(meant) not in npc.intents and not npc.members:
                 transcript.append(
                     f"There is no intent {quoted(meant)}. {did_you_mean(str(meant), npc.intents)}".strip()
                 )
@@ -53,7 +53,7 @@ def _differences(expected: Mapping[str, Any], reply: Reply) -> Iterator[tuple[st
         "command": reply.command,
         "tool": call and call.name,
         "arguments": call.arguments if call else {},
-        "variables": reply.state["variables"],
+        "variables": (state := State.from_json(reply.state)).of(state.speakers).variables,
     }
     for key, wanted in expected.items():
         got = facts[key]

@@ -12,7 +12,7 @@ def check_files(subject: Subject) -> Result:
     report_strays(subject.location.sources(), report := Report())
     strays = [Finding(each.place, each.problem, [each.mend]) for each in report.diagnostics]
     summary = f"{count(len(strays), 'file')} not loaded"
-    if len(subject.dataset):
+    if len(subject.dataset) or subject.npc.members:
         return Result("files", summary, len(strays), notes=strays)
     if strays:
         return Result("files", f"{summary}, and no intents", len(strays), failures=strays)

@@ -152,3 +152,14 @@ def test_the_chat_command_shows_each_part_as_it_comes(npc_folder, intents, model
         rest = chat.read()
     assert rest.startswith(" last.\r\n")
     assert (rest.count("last."), "escalated" in rest, chat.exitstatus) == (1, True, 0)
+
+
+def test_the_config_command_says_what_is_still_wrong(install, intents):
+    install("bot", *intents)
+
+    def complaint(key, value):
+        return subprocess.run(["npc-forge", "config", "bot", key, value], capture_output=True, text=True).stderr
+
+    assert "No model is named" in complaint("llm.enabled", "true")
+    assert complaint("llm.model", "small") == ""
+    assert "Write a number" in complaint("llm.timeout", "soon")

@@ -127,3 +127,13 @@ def test_the_chat_command_says_who_spoke(desk):
     lines = "count coins\ncount boxes\nwho works here\n"
     done = subprocess.run(["npc-forge", "chat", "desk"], input=lines, capture_output=True, text=True)
     assert done.stdout == "Ada: 1 coins\nBo: 1 boxes\nAda and Bo.\n"
+
+
+def test_a_team_can_be_tested_and_explained(desk, write_files):
+    turns = [{"say": "count boxes", "npc": "Bo", "variables": {"n": 1}}, {"say": "hello", "npc": "Ada"}]
+    write_files(desk(), {"tests/test_desk.json": {"version": 1, "conversations": [{"turns": turns}]}})
+    tested = subprocess.run(["npc-forge", "test", "desk"], capture_output=True, text=True)
+    assert (tested.returncode, "Turn 2 of 2" in tested.stdout, '"Bo"' in tested.stdout) == (1, True, True)
+    explained = subprocess.check_output(["npc-forge", "explain", "desk", "count boxes"], text=True)
+    assert "shipping/exact:\n    1.00  count-boxes" in explained
+    assert "Bo, exact match" in explained
