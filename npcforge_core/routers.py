@@ -16,15 +16,22 @@ class Routing:
         """Who took the last turn."""
         self.note = state.note
         """What `clarify` left in the last turn."""
+        self.variables = state.variables
+        """The NPC's own."""
+        self.turn = state.turn
         speaker = state.of(state.speakers)
         self.is_waiting = speaker.question is not None or bool(state.speaker and speaker.note)
         """Whether the speaker has asked a question, or has made suggestions that a number can pick."""
         self._state = state._replace(note="")
         self._respond = respond
 
-    def ask(self, member: str, text: str, *, afresh: bool = False) -> Reply:
-        """What `member` would reply; with `afresh`, as if it had asked nothing. It counts only if it is returned."""
+    def ask(self, member: str, text: str, *, afresh: bool = False, variables: Mapping[str, Any] | None = None) -> Reply:
+        """What `member` would reply. It counts only if it is returned.
+
+        With `afresh` it is as if the member had asked nothing, and `variables` take the place of its own.
+        """
         own = self._state.of([member] if member else [])
+        own = own if variables is None else own._replace(variables=variables)
         if afresh or member != self.speaker:  # as with one NPC, a question lasts for one turn
             path = own.speakers if member else []
             own = own.with_own(path, own.of(path)._replace(question=None, note=""))

@@ -1,0 +1,1 @@
+"""Game characters that keep to their quest, and keep its secrets."""
