@@ -51,3 +51,9 @@ def register_routers() -> Iterable[Router]:
 def register_session_stores() -> Iterable[SessionBackend]:
     """Return places where a gateway can keep conversations, each named by the scheme of its URLs."""
     raise NotImplementedError
+
+
+@hookspec
+def register_commands() -> Iterable[Any]:
+    """Return click commands to add to `npc-forge`. Only that program asks, so import click in the hook."""
+    raise NotImplementedError

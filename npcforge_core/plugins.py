@@ -29,6 +29,7 @@ KINDS = {  # by config key
     "routers": Kind("register_routers", "router", "route"),
 }
 ALL_KINDS = KINDS | {"sessions": Kind("register_session_stores", "session store", "open")}  # a gateway's setting
+COMMANDS = {"commands": Kind("register_commands", "command", "main")}  # apart, so that loading an NPC imports no click
 
 
 class Plugin(NamedTuple):
@@ -42,7 +43,8 @@ class Plugin(NamedTuple):
 class Plugins:
     """Installed plugins are imported only once a config names something that is not built in."""
 
-    def __init__(self, extra: Iterable[object] = ()) -> None:
+    def __init__(self, extra: Iterable[object] = (), kinds: Mapping[str, Kind] = ALL_KINDS) -> None:
+        self._kinds = kinds
         self._manager = pluggy.PluginManager(hookspecs.PROJECT)
         self._manager.add_hookspecs(hookspecs)
         self._at_hand = [Plugin(BUILT_IN, f"npc-forge {__version__}", self._register(BUILT_IN, builtin))]
@@ -110,14 +112,14 @@ class Plugins:
         try:
             self._manager.check_pending()  # a misspelt hook
             # The others are unregistered again below, so each hook's result is this plugin's alone.
-            results = {key: getattr(self._manager.hook, kind.hook)() for key, kind in ALL_KINDS.items()}
-            return {key: _by_name(key, found[0]) for key, found in results.items() if found}
+            results = {key: getattr(self._manager.hook, kind.hook)() for key, kind in self._kinds.items()}
+            return {key: _by_name(key, self._kinds[key], found[0]) for key, found in results.items() if found}
         finally:
             self._manager.unregister(plugin)
 
 
-def _by_name(key: str, parts: Iterable[Any]) -> dict[str, Any]:
-    kind, named = ALL_KINDS[key], {}
+def _by_name(key: str, kind: Kind, parts: Iterable[Any]) -> dict[str, Any]:
+    named = {}
     for part in parts:
         if key == "tools" and callable(part) and not hasattr(part, kind.method):
             part = FunctionTool(part)
