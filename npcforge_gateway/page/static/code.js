@@ -18,7 +18,7 @@ export function codeBlock(text, kind) {
 /** @param {string} text */
 export function exactly(text) {
   const shown = element("pre", { translate: "no" });
-  text.split(INVISIBLE).forEach((part, index) => shown.append(index % 2 ? escaped(part) : part));
+  for (const [index, part] of text.split(INVISIBLE).entries()) shown.append(index % 2 ? escaped(part) : part);
   return shown;
 }
 

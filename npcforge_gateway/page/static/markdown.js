@@ -41,7 +41,10 @@ class Span {
 
   lines() {
     let end = -1;
-    return this.marks.split("\n").map((line) => this.slice(end + 1, (end += line.length + 1)));
+    return this.marks.split("\n").map(({ length }) => {
+      end += length + 1;
+      return this.slice(end - length, end);
+    });
   }
 }
 
@@ -58,7 +61,7 @@ export function renderMarkdown(text, literals) {
 
   const blocks = document.createDocumentFragment();
   const lines = new Span(text, marks).lines();
-  for (let line; (line = lines.shift());) {
+  for (let line = lines.shift(); line; line = lines.shift()) {
     if (FENCE.test(line.marks)) blocks.append(fenced(line, lines));
     else if (HEADING.test(line.marks)) blocks.append(element("h2", {}, inline(after(HEADING, line))));
     else if (ITEM.test(line.marks)) blocks.append(list(line, lines));
@@ -96,7 +99,9 @@ function list(first, lines) {
   };
 
   add(first);
-  for (let next; (next = lines[0] && ITEM.exec(lines[0].marks));) {
+  while (lines.length) {
+    const next = ITEM.exec(lines[0].marks);
+    if (!next) break;
     const isDeeper = next[1].length > indent.length;
     if (!isDeeper && (next[1] !== indent || !next[2] !== !firstNumber)) break;
     const line = /** @type {Span} */ (lines.shift());

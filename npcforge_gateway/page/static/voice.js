@@ -32,6 +32,7 @@ export class Voice {
   read(reply) {
     if (!this.#isOn) return;
     const blocks = /** @type {NodeListOf<HTMLElement>} */ (reply.querySelectorAll(".prose > :not(.panel)"));
+    // biome-ignore lint/performance/useDomNodeTextContent: the breaks between a list's items are the voice's pauses
     const utterance = new SpeechSynthesisUtterance(Array.from(blocks, (block) => block.innerText).join("\n"));
     utterance.lang = this.#lang;
     if (utterance.text) speechSynthesis.speak(utterance);
