@@ -6,6 +6,8 @@ from typing import Any
 
 import click
 
+from npcforge_cli.added_commands import AddedCommands
+from npcforge_cli.main import BUILT_IN_NAMES
 from npcforge_cli.output import json_option, shell_line, show, show_json, table_lines
 from npcforge_cli.summary import summarise
 from npcforge_core import DatasetError, NpcForgeError, printable
@@ -98,12 +100,13 @@ def _size(size: int) -> str:
 @json_option
 def list_plugins(as_json: bool) -> None:
     """List the installed plugins, and the names that a config can use."""
-    plugins = Plugins().all()
+    plugins, added = Plugins().all(), AddedCommands(BUILT_IN_NAMES)
     if as_json:
         show_json(
             [
-                {"name": plugin.name, "origin": plugin.origin, "error": plugin.error or None}
+                {"name": plugin.name, "origin": plugin.origin, "error": plugin.error or added.errors.get(plugin.name)}
                 | {key: list(plugin.parts.get(key, ())) for key in KINDS}
+                | {"commands": added.names.get(plugin.name, [])}
                 for plugin in plugins
             ]
         )
@@ -112,5 +115,9 @@ def list_plugins(as_json: bool) -> None:
         show(f"{plugin.name} ({plugin.origin})", bold=True)
         if plugin.error:
             show(f"  failed to load: {plugin.error}", fg="red")
+        elif plugin.name in added.errors:
+            show(f"  failed to add a command: {added.errors[plugin.name]}", fg="red")
         for key, parts in plugin.parts.items():
             show(f"  {key}: {', '.join(parts)}")
+        if plugin.name in added.names:
+            show(f"  commands: {', '.join(added.names[plugin.name])}")

@@ -3,11 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from npcforge_core import NpcForgeError, __version__, printable
+
+if TYPE_CHECKING:
+    from npcforge_cli.added_commands import AddedCommands
 
 # Each command's module and function. A module is imported only when its command is wanted.
 _COMMANDS = {
@@ -34,6 +37,7 @@ _COMMANDS = {
     "validate": "validate:validate",
 }
 _ALIASES = {"reboot": "restart", "start": "serve", "tests": "test", "watch": "logs"}
+BUILT_IN_NAMES = _COMMANDS.keys() | _ALIASES.keys()
 
 
 @contextmanager
@@ -48,17 +52,34 @@ def _plain_errors() -> Iterator[None]:
         raise
 
 
+def _added(context: click.Context) -> "AddedCommands":
+    """Finding them imports every plugin, so no built-in command's run asks."""
+    from npcforge_cli.added_commands import AddedCommands
+
+    if __name__ not in context.meta:
+        context.meta[__name__] = AddedCommands(BUILT_IN_NAMES)
+    added: AddedCommands = context.meta[__name__]
+    return added
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
+        return sorted([*_COMMANDS, *_added(ctx).commands])
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         name = cmd_name.lower()
         module, _, function = _COMMANDS.get(_ALIASES.get(name, name), "").partition(":")
         if not module:
-            return None
+            return _added(ctx).commands.get(name)
         command: click.Command = getattr(import_module(f"npcforge_cli.{module}"), function)
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if not ctx.resilient_parsing and not args[0].startswith("-") and self.get_command(ctx, args[0]) is None:
+            ctx.fail(printable(_added(ctx).explain_absence(args[0], self.list_commands(ctx))))
+        return super().resolve_command(ctx, args)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         with _plain_errors():
