@@ -46,6 +46,9 @@ def test_two_settings_are_enough_for_termy_itself(run_termy, model):
         subprocess.run(["npc-forge", "config", "termy", f"llm.{key}", value], check=True, capture_output=True)
     assert run_termy("--print", "flurble the wug", TERMY_NPC="").stdout == "touch made\n"
     assert "You are termy" in told(model)
+    model.replies = ["Leonardo."]
+    assert run_termy("who painted the Mona Lisa", TERMY_NPC="").stdout == "Leonardo.\n"
+    assert "isn't my field" in run_termy("-i", "d", "who painted the Mona Lisa", TERMY_NPC="").stdout
 
 
 def test_an_enabled_model_whose_plugin_is_missing(run_termy, tmp_path, write_files):
@@ -94,7 +97,7 @@ def test_the_dataset_alone(run_termy, model):
 )
 def test_only_what_is_unknown_goes_to_the_model_and_only_once(run_termy, model, message, command, questions):
     done = run_termy("--print", message)
-    assert (done.stdout, done.stderr) == (f"{command}\n", "escalated · not sure\n")
+    assert (done.stdout, done.stderr.splitlines()[-1]) == (f"{command}\n", "escalated · not sure")
     assert asked(model) == (questions or [message])
 
 

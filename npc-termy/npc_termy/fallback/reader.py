@@ -5,9 +5,10 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from npc_termy.exits import TermyError
 from npc_termy.options import Options
 from npc_termy.reading.reader import Reader, Reading
-from npcforge_core import Npc
+from npcforge_core import Npc, Reply
 
 if TYPE_CHECKING:
     from npc_termy.fallback.model import Model
@@ -37,7 +38,7 @@ class FallbackReader(Reader):
     def read_plain(self, text: str, before: Reading) -> Reading:
         if not self.is_forced:
             reply = self.conversation(before.reply.state).say(text, escalate=False)
-            if reply.reason != "unknown" or not self.escalates:
+            if not (self.escalates and self._has_no_answer(reply)):
                 return self.complete(reply, text, before)
             from npc_termy.fallback.pieces import pieces_of
 
@@ -46,6 +47,15 @@ class FallbackReader(Reader):
         # A part's words are shown with the rest of its message.
         on_text = None if self._is_in_a_part else self.on_text
         return self._model.answer(text, before, on_text)
+
+    def _has_no_answer(self, reply: Reply) -> bool:
+        """The config lists the intents that only say "that is beyond me"."""
+        own = self.npc.config.options.get("termy", {})
+        declining = own.get("escalate", []) if isinstance(own, dict) else None
+        if not isinstance(declining, list):
+            mend = f"Set it with: npc-forge config {self.npc.name} termy.escalate '[]'"
+            raise TermyError(f"termy.escalate in the config is not a list of intents' ids. {mend}")
+        return reply.reason == "unknown" or (reply.intent in declining and not reply.calls)
 
     def _read_pieces(self, pieces: Sequence[str], before: Reading) -> Reading:
         from npc_termy.fallback.pieces import foreseen_refusal

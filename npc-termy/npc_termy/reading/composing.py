@@ -103,6 +103,12 @@ def _common_state(condition: Reading, outcomes: Sequence[Reading], before: Readi
     state = dict(condition.reply.state)
     if recent := outcomes[0].reply.state.get("recent"):
         state["recent"] = recent
+    if speaker := outcomes[0].reply.state.get("speaker"):  # the branch needs that member's shell functions
+        blank = {"version": state["version"], "variables": {}, "referents": []}
+        members = {speaker: blank, **state.get("members", {})}
+        if referents.named_in(outcomes[0].reply.state) != referents.named_in(state):
+            members[speaker] = {**members[speaker], "referents": []}
+        state |= {"speaker": speaker, "members": members}
     if first != second:
         earlier = before.reply.state.get("referents", ())
         state["referents"] = [each for each in state["referents"] if each not in earlier]
