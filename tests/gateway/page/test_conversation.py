@@ -131,7 +131,8 @@ def test_a_reload_keeps_the_conversation_and_a_new_one_forgets_it(ferry):
     ferry.page.reload()
     expect(ferry.button("ring the bell")).to_be_visible()
     assert ferry.said.count() == 0
-    in_the_old_session = ferry.page.request.post(sent.value.url, data=sent.value.post_data_json | {"message": "hello"})
+    body = sent.value.post_data_json | {"message": "hello", "stream": False}
+    in_the_old_session = ferry.page.request.post(sent.value.url, data=body)
     assert "Well met" in in_the_old_session.json()["response"]
 
 
