@@ -11,6 +11,7 @@ import { Voice } from "./voice.js";
  * @property {string} name
  * @property {string} lang
  * @property {boolean} speaks Whether its config asks for a voice.
+ * @property {string} [ranWhere]
  */
 
 /**
@@ -19,7 +20,7 @@ import { Voice } from "./voice.js";
  */
 export function startChat(transport) {
   const { name = "", lang = "", speaks } = byId("chat").dataset;
-  const npc = { name, lang, speaks: speaks === "true" };
+  const npc = { name, lang, speaks: speaks === "true", ranWhere: transport.ranWhere };
   const voice = new Voice(npc, transport.id);
   const composer = new Composer(transport.id, () => conversation.turns.map((turn) => turn.meaning ?? turn.text), say);
 
@@ -33,6 +34,10 @@ export function startChat(transport) {
       // While a near-tie is open, its number is the one answer that keeps the values of the request.
       if (turn === conversation.turns.at(-1) && turn.reply?.reason === "ambiguous") say(String(number), phrase);
       else say(phrase);
+      keepFocus();
+    },
+    decide(yes) {
+      conversation.asking?.answer(yes);
       keepFocus();
     },
     retry() {
@@ -72,5 +77,6 @@ export function startChat(transport) {
 
   transcript.show(conversation);
   transcript.goLive();
-  if (!matchMedia("(pointer: coarse)").matches) composer.focus();
+  // In a frame, the focus is the outer page's until the user gives it.
+  if (parent === window && !matchMedia("(pointer: coarse)").matches) composer.focus();
 }

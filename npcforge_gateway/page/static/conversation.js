@@ -6,9 +6,15 @@ import { load, save } from "./storage.js";
  * How messages reach an NPC.
  * @typedef {object} Transport
  * @property {string} id Tells this NPC from others in the browser's storage.
- * @property {(message: string, session: string, onText: (part: string) => void) => Promise<Reply>} send
- *   It fails with an Error whose message is for the user. `onText` gets a reply's text while it is being written.
- * @property {(session: string) => Promise<void>} forget
+ * @property {string} [ranWhere] Where its tools run, as the words after "Ran".
+ * @property {(session: string) => void} [open] Told of the session before any message of it is sent.
+ * @property {(message: string, session: string, audience: Audience) => Promise<Reply>} send
+ *   It fails with an Error whose message is for the user.
+ * @property {(session: string) => Promise<void>} [forget]
+ *
+ * @typedef {object} Audience
+ * @property {(part: string) => void} onText Gets a reply's text while it is being written.
+ * @property {(reply: Reply) => Promise<boolean>} confirm Shows the reply, and asks whether its tools may run.
  *
  * @typedef {import("./reply.js").Reply} Reply
  *
@@ -28,6 +34,8 @@ export class Conversation {
   sending;
   /** What has been written of its reply. */
   draft = "";
+  /** Its reply, while the tools wait for a yes. @type {{reply: Reply, answer: (yes: boolean) => void} | undefined} */
+  asking;
   #session = newSession();
   #transport;
   #key;
@@ -42,10 +50,12 @@ export class Conversation {
     this.#key = `npcforge.transcript.v1:${transport.id}`;
     this.#onChange = onChange;
     this.#restore();
+    this.#save();
+    transport.open?.(this.#session);
   }
 
   /**
-   * A message that failed earlier is tried again first.
+   * A message that failed earlier is tried again first. Talking on is a no to tools that wait.
    * @param {string} text
    * @param {string} [meaning]
    */
@@ -53,6 +63,7 @@ export class Conversation {
     const last = this.turns.at(-1);
     const isRetyped = last?.error && last.text === text;
     if (!isRetyped) this.turns.push({ text, meaning });
+    this.asking?.answer(false);
     this.resume();
   }
 
@@ -76,6 +87,8 @@ export class Conversation {
     this.#session = newSession();
     this.turns = [];
     this.sending = undefined;
+    this.asking?.answer(false);
+    this.#transport.open?.(this.#session);
     this.#changed();
   }
 
@@ -90,7 +103,8 @@ export class Conversation {
       this.draft += part;
       this.#onChange();
     };
-    await this.#transport.send(turn.text, session, onText).then(
+    const confirm = async (/** @type {Reply} */ reply) => session === this.#session && this.#ask(reply);
+    await this.#transport.send(turn.text, session, { onText, confirm }).then(
       (reply) => (turn.reply = reply),
       (error) => (turn.error = error.message || "It failed for no known reason."),
     );
@@ -100,18 +114,38 @@ export class Conversation {
     this.#changed(turn.reply && turn);
   }
 
+  /**
+   * @param {Reply} reply
+   * @returns {Promise<boolean>}
+   */
+  #ask(reply) {
+    return new Promise((resolve) => {
+      const answer = (/** @type {boolean} */ yes) => {
+        this.asking = undefined;
+        resolve(yes);
+        this.#onChange();
+      };
+      this.asking = { reply, answer };
+      this.#onChange();
+    });
+  }
+
   /** @param {string} session */
   #forget(session) {
-    this.#transport.forget(session).catch(() => {}); // it expires by itself
+    this.#transport.forget?.(session).catch(() => {}); // it expires by itself
   }
 
   /** @param {Turn} [answered] */
   #changed(answered) {
+    this.#save();
+    this.#onChange(answered);
+  }
+
+  #save() {
     // When the storage is full, the oldest turns make room.
     for (let count = STORED_TURNS; count >= 1; count >>= 1) {
       if (save("sessionStorage", this.#key, { session: this.#session, turns: this.turns.slice(-count) })) break;
     }
-    this.#onChange(answered);
   }
 
   #restore() {

@@ -12,8 +12,9 @@ export function gatewayTransport(endpoint) {
   const url = new URL(endpoint, location.origin + location.pathname);
   return {
     id: url.pathname,
+    ranWhere: "on the server",
 
-    async send(message, session, onText) {
+    async send(message, session, { onText }) {
       const response = await fetch(url, {
         method: "POST",
         headers: { "Content-Type": "application/json" },

@@ -29,7 +29,9 @@ import { renderProposal, renderResult } from "./tools.js";
  * @property {string} name The NPC's.
  * @property {string} lang
  * @property {Iterable<string>} literals What the user has written, which the reply may repeat.
+ * @property {string} [ranWhere]
  * @property {(phrase: string, number: number) => void} choose
+ * @property {(yes: boolean) => void} [decide] Given while the tools wait for the user's yes.
  */
 
 // Nearly every reply has this one, so it says nothing.
@@ -41,7 +43,7 @@ const REASONS = { unknown: "not understood", limit: "past a limit" };
  * @param {Reply} reply
  * @param {Setting} setting
  */
-export function renderReply(reply, { name, lang, literals, choose }) {
+export function renderReply(reply, { name, lang, literals, ranWhere, choose, decide }) {
   const text = withoutChoices(reply) || reply.description;
   const speaker = reply.npc?.trim();
   return element(
@@ -51,8 +53,8 @@ export function renderReply(reply, { name, lang, literals, choose }) {
     reply.thinking &&
       element("p", { class: "thinking", dir: "auto" }, unseen("Thinking: "), element("span", { lang }, reply.thinking)),
     text && element("div", { class: "prose", lang }, renderMarkdown(text, literals)),
-    renderProposal(reply),
-    ...(reply.results ?? []).map(renderResult),
+    renderProposal(reply, decide),
+    ...(reply.results ?? []).map((result) => renderResult(result, ranWhere)),
     renderChoices(reply, lang, choose),
     renderGrade(reply),
   );

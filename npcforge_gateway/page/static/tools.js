@@ -1,7 +1,7 @@
-// The tools that a reply proposes, and the results of those that the server ran.
+// The tools that a reply proposes, and the results of those that ran.
 
 import { codeBlock, exactly } from "./code.js";
-import { element, icon } from "./dom.js";
+import { button, element, icon } from "./dom.js";
 
 /**
  * @typedef {object} Call
@@ -18,8 +18,11 @@ const TERMINAL = "run_in_terminal";
 /** @type {Record<string, string>} */
 const RISKS = { read: "Only reads", change: "Makes changes", destroy: "Cannot be undone" };
 
-/** @param {import("./reply.js").Reply} reply */
-export function renderProposal(reply) {
+/**
+ * @param {import("./reply.js").Reply} reply
+ * @param {(yes: boolean) => void} [decide]
+ */
+export function renderProposal(reply, decide) {
   const calls = (reply.tools ?? []).flat().map(asCall);
   if (!calls.length) return null;
   const noun = calls.every((call) => call.name === TERMINAL) ? "Command" : "Tool call";
@@ -28,20 +31,33 @@ export function renderProposal(reply) {
     `proposal ${risk}`,
     [
       element("b", {}, calls.length > 1 ? `${noun}s` : noun),
-      element("span", {}, "Not run"),
+      element("span", {}, decide ? "Waiting for you" : "Not run"),
       element("span", { class: "badge" }, risk === "destroy" && icon("warning"), RISKS[risk]),
     ],
-    calls.map((call) => renderCall(call, reply)),
+    [...calls.map((call) => renderCall(call, reply)), ...(decide ? [renderConsent(decide)] : [])],
   );
 }
 
-/** @param {Result} result */
-export function renderResult({ name, output, exit_code }) {
+/** @param {(yes: boolean) => void} decide */
+function renderConsent(decide) {
+  return element(
+    "div",
+    { class: "consent" },
+    button({ class: "button" }, () => decide(false), "Skip"),
+    button({ class: "button solid" }, () => decide(true), "Run"),
+  );
+}
+
+/**
+ * @param {Result} result
+ * @param {string} [where]
+ */
+export function renderResult({ name, output, exit_code }, where) {
   return panel(
     exit_code ? "result failed" : "result",
     [
       element("b", { class: "tool-name" }, name),
-      element("span", {}, "Ran on the server"),
+      element("span", {}, where ? `Ran ${where}` : "Ran"),
       element("span", { class: "badge" }, exit_code ? `Failed with status ${exit_code}` : "Done"),
     ],
     output ? [codeBlock(output.replace(/\n$/, ""), "output")] : [],

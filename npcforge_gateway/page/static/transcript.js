@@ -8,6 +8,7 @@ import { renderDraft, renderReply } from "./reply.js";
  *
  * @typedef {object} Actions
  * @property {(turn: Turn, phrase: string, number: number) => void} choose
+ * @property {(yes: boolean) => void} decide
  * @property {() => void} retry
  * @property {() => void} edit
  */
@@ -39,19 +40,22 @@ export class Transcript {
    * Only what has changed is touched, because a screen reader reads out whatever is added.
    * @param {import("./conversation.js").Conversation} conversation
    */
-  show({ turns, sending, draft }) {
+  show({ turns, sending, draft, asking }) {
     const isFollowing = turns.some((turn) => !this.#shown.has(turn)) || this.#isLastTurnInSight();
     for (const [turn, { node }] of this.#shown) {
       if (!turns.includes(turn) && this.#shown.delete(turn)) node.remove();
     }
     for (const turn of turns) {
       const shown = this.#shown.get(turn) ?? this.#add(turn);
-      const state = turn.reply ? "answered" : turn.error ? "failed" : turn === sending ? "sending" : "waiting";
+      const progress = turn !== sending ? "waiting" : asking ? "asking" : "sending";
+      const state = turn.reply ? "answered" : turn.error ? "failed" : progress;
       const isDraft = state === "sending" && draft;
       if (state === shown.state && !isDraft) continue;
       shown.state = state;
       shown.node.children[1]?.remove();
-      shown.node.append(isDraft ? renderDraft(draft, this.#npc.lang) : this.#outcome(turn, turns, state));
+      const reply = state === "asking" ? asking?.reply : turn.reply;
+      if (reply) shown.node.append(this.#reply(turn, turns, reply));
+      else shown.node.append(isDraft ? renderDraft(draft, this.#npc.lang) : this.#wait(turn, state));
     }
     byId("welcome").hidden = turns.length > 0;
     // A reply that is taller than the screen is shown from its start.
@@ -77,13 +81,23 @@ export class Transcript {
   /**
    * @param {Turn} turn
    * @param {Turn[]} turns
+   * @param {import("./reply.js").Reply} reply The turn's own, or the one that waits for a yes.
+   */
+  #reply(turn, turns, reply) {
+    const earlier = turns.slice(0, turns.indexOf(turn)).flatMap((each) => wordsOfTheUser(each, false));
+    return renderReply(reply, {
+      ...this.#npc,
+      literals: [...earlier, ...wordsOfTheUser({ ...turn, reply }, true)],
+      choose: this.#actions.choose.bind(null, turn),
+      decide: turn.reply ? undefined : this.#actions.decide,
+    });
+  }
+
+  /**
+   * @param {Turn} turn
    * @param {string} state
    */
-  #outcome(turn, turns, state) {
-    if (turn.reply) {
-      const literals = turns.slice(0, turns.indexOf(turn) + 1).flatMap((each) => wordsOfTheUser(each, each === turn));
-      return renderReply(turn.reply, { ...this.#npc, literals, choose: this.#actions.choose.bind(null, turn) });
-    }
+  #wait(turn, state) {
     if (turn.error) return this.#failure(turn.error);
     if (state === "waiting") return element("p", { class: "waiting" }, "Waiting to be sent");
     return element("p", { class: "typing", "aria-hidden": "true" }, element("i"), element("i"), element("i"));
