@@ -10,12 +10,12 @@ from npcforge_core.fallbacks import Answer, Escalation, Fallback, Option, Relay,
 from npcforge_core.hookspecs import hookimpl
 from npcforge_core.loading import load
 from npcforge_core.matching.protocols import Matcher, SentimentAnalyzer
-from npcforge_core.matching.request import Candidate, Request
+from npcforge_core.matching.request import Candidate, Request, meets
 from npcforge_core.ndf.diagnostics import DatasetError, Diagnostic
 from npcforge_core.ndf.model import Config, Intent
 from npcforge_core.npc import Npc
 from npcforge_core.part_setup import Setup
-from npcforge_core.routers import Router, Routing
+from npcforge_core.routers import Router, Routing, Voice, Voicing
 from npcforge_core.sessions import Session
 from npcforge_core.stores import SessionBackend, SessionStore
 from npcforge_core.text.quotes import quote_value
@@ -64,9 +64,12 @@ __all__ = [
     "ToolCall",
     "ToolContext",
     "ToolResult",
+    "Voice",
+    "Voicing",
     "__version__",
     "hookimpl",
     "load",
+    "meets",
     "printable",
     "quote_value",
     "read_command",

@@ -59,14 +59,10 @@ class Conversation:
             from npcforge_core.misses import MissLog
 
             MissLog(self._npc.name).note(text, reply.reason, before)
-        is_forced = escalate and reply.reason not in ("unknown", "limit")
-        if is_forced or (reply.reason == "unknown" and escalate is not False and self._npc.can_escalate):
-            from npcforge_core import escalating
-
-            reply = escalating.passed_over(self._npc, reply, before) if is_forced else reply
+        if escalate is not False and reply.reason != "limit" and (escalate or self._npc.can_escalate):
             emit, options = on_text or (lambda part: None), lambda limit: ()
             asked = Escalation(text, reply, before.recent, self._npc.config, emit, options, background, instructions)
-            reply = escalating.escalate(self._npc, asked, before, environment) if text.strip() else reply
+            reply = self._with_fallbacks(asked, environment, is_forced=bool(escalate))
         state = State.from_json(reply.state)
         if self._npc.can_escalate and reply.reason != "limit":  # nothing else has a use for what was said
             state = state.with_recent([*before.recent, Exchange(text, reply.response, reply.command or "")])
@@ -74,6 +70,11 @@ class Conversation:
         self._before, self._proposal = before, reply
         self._keep(state)
         return reply
+
+    def set(self, variables: Mapping[str, Any]) -> None:
+        """Set variables to JSON values, as a game does when something happens in it. None unsets one."""
+        self._before = _with_variables(self._npc, self._before, variables)  # so that a failed tool does not undo it
+        self._keep(_with_variables(self._npc, self._state, variables))
 
     def alternatives(self, text: str, limit: int = 5) -> list[Reply]:
         """What each of the nearest intents would reply to `text` as one request, best first. It takes no turn."""
@@ -118,7 +119,31 @@ class Conversation:
         self._keep(state)
         return outcome
 
+    def _with_fallbacks(self, asked: Escalation, environment: Environment, *, is_forced: bool) -> Reply:
+        reply, speaker = asked.rejection, self._npc.speaker(asked.rejection)
+        voice: Any = next((each for each in speaker.routers if speaker.fallbacks and hasattr(each, "voice")), None)
+        if not (voice or is_forced or reply.reason == "unknown"):
+            return reply
+        from npcforge_core import escalating
+
+        if voice:
+            return escalating.voiced(speaker, voice, asked)
+        if reply.reason != "unknown":
+            asked = asked._replace(rejection=escalating.passed_over(self._npc, reply, self._state))
+        return (
+            escalating.escalate(self._npc, asked, self._state, environment) if asked.text.strip() else asked.rejection
+        )
+
     def _keep(self, state: State) -> None:
         self._state = state
         if self._session:
             self._session.write(state.to_json())
+
+
+def _with_variables(npc: Npc, state: State, variables: Mapping[str, Any]) -> State:
+    """A member of a team gets those that it declares external."""
+    for name, member in npc.members.items():
+        if own := {key: value for key, value in variables.items() if key in member.external}:
+            state = state.with_own([name], _with_variables(member, state.of([name]), own))
+    merged = {**state.variables, **variables}
+    return state._replace(variables={key: value for key, value in merged.items() if value is not None})

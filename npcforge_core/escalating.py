@@ -11,6 +11,7 @@ from npcforge_core.fallbacks import Answer, Escalation, Option
 from npcforge_core.ndf.calls import TERMINAL
 from npcforge_core.ndf.model import Risk
 from npcforge_core.npc import Npc
+from npcforge_core.routers import Voice, Voicing
 from npcforge_core.tools.commands import read_command
 
 
@@ -19,17 +20,33 @@ def escalate(npc: Npc, escalation: Escalation, before: State, environment: Envir
     after = State.from_json(escalation.rejection.state)
     for path, asked in _innermost_first(npc, after.speakers):
         options = partial(options_for, npc, escalation.text, before, environment, path)
-        for fallback in asked.fallbacks:
-            try:
-                answer = fallback.answer(escalation._replace(config=asked.config, options=options))
-                if isinstance(answer, Reply):
-                    return _chosen(answer)
-                if answer:
-                    return _written(answer, escalation.rejection._replace(npc=asked.config.name), after, path)
-            except Exception as error:  # noqa: BLE001 (a fallback is optional, so its failure is a plain rejection)
-                cause = str(error) if isinstance(error, NpcForgeError) else repr(error)
-                log_warning(f'The fallback "{fallback.name}" failed: {cause}')
+        rejection = escalation.rejection._replace(npc=asked.config.name)
+        if reply := _first_answer(asked, escalation._replace(rejection=rejection, options=options), path):
+            return reply
     return escalation.rejection
+
+
+def voiced(npc: Npc, voice: Voice, escalation: Escalation) -> Reply:
+    def ask(instructions: str) -> str | None:
+        written = _first_answer(npc, escalation._replace(instructions=instructions, emit=lambda part: None), [])
+        return written.response if written else None
+
+    try:
+        return voice.voice(Voicing(escalation.text, escalation.rejection, ask))
+    except Exception as error:  # noqa: BLE001 (the authored reply will do)
+        log_warning(f'The voice of "{voice.name}" failed with {type(error).__name__}.')  # its text may be a spoiler
+        return escalation.rejection
+
+
+def _first_answer(npc: Npc, escalation: Escalation, path: list[str]) -> Reply | None:
+    for fallback in npc.fallbacks:
+        try:
+            if answer := fallback.answer(escalation._replace(config=npc.config)):
+                return _chosen(answer) if isinstance(answer, Reply) else _written(answer, escalation.rejection, path)
+        except Exception as error:  # noqa: BLE001 (a fallback is optional, so its failure is a plain rejection)
+            cause = str(error) if isinstance(error, NpcForgeError) else repr(error)
+            log_warning(f'The fallback "{fallback.name}" failed: {cause}')
+    return None
 
 
 def options_for(
@@ -67,8 +84,8 @@ def _chosen(reply: Reply) -> Reply:
     return reply._replace(status="escalated", sure=False, permission="ask", state=state.to_json())
 
 
-def _written(answer: Answer, rejection: Reply, state: State, path: list[str]) -> Reply:
-    own = state.of(path)
+def _written(answer: Answer, rejection: Reply, path: list[str]) -> Reply:
+    own = (state := State.from_json(rejection.state)).of(path)
     own = own._replace(question=None, speaker="", variables={**own.variables, **answer.variables})
     tools = [{"name": call.name, "arguments": dict(call.arguments)} for call in answer.calls]
     reply = rejection._replace(

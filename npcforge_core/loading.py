@@ -3,16 +3,16 @@
 import os
 import time
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from npcforge_core.errors import NpcForgeError, PluginError
+from npcforge_core.errors import PluginError
 from npcforge_core.index.cache import cached_store, fingerprint, last_store
 from npcforge_core.index.dataset import Dataset
 from npcforge_core.index.store import Store, pack_store
 from npcforge_core.ndf.diagnostics import Report
 from npcforge_core.ndf.model import Config, Intent
 from npcforge_core.npc import Npc
-from npcforge_core.part_setup import Setup
+from npcforge_core.part_setup import Setup, set_up
 from npcforge_core.plugins import KINDS, Plugins
 from npcforge_core.registry import Location, locate
 
@@ -44,8 +44,20 @@ def load_last_built(location: Location, plugins: Iterable[object]) -> Npc | None
     return _assemble(location, [Dataset(store, config) for store in stores], plugins)
 
 
-def load_without_packs(location: Location, progress: Progress | None = None, plugins: Iterable[object] = ()) -> Npc:
-    return _assemble(location, open_layers(location, progress, with_packs=False), plugins, progress)
+def load_without_packs(
+    location: Location, progress: Progress | None = None, plugins: Iterable[object] = (), report: Report | None = None
+) -> Npc:
+    """`report` gets the plugins' warnings."""
+    return _assemble(location, open_layers(location, progress, with_packs=False), plugins, progress, report=report)
+
+
+def without_routers(npc: Npc) -> Npc:
+    """The NPC's own intents, with nothing between them and a message."""
+    own = npc.intents
+    assert isinstance(own, Dataset)
+    if not npc.routers:
+        return npc
+    return _assemble(Location(npc.name, npc.folders[0]), [Dataset(own.store, own.config._replace(routers=()))], ())
 
 
 def load_variant(npc: Npc, intents: Sequence[Intent], progress: Progress = lambda step: None) -> Npc:
@@ -56,7 +68,7 @@ def load_variant(npc: Npc, intents: Sequence[Intent], progress: Progress = lambd
     own = npc.intents
     assert isinstance(own, Dataset)
     content = compile_source(Source(own.config, own.definitions, list(intents), own.entries), "", progress)
-    return _assemble(Location(npc.name, npc.folders[0]), [Dataset(Store(content), own.config)], ())
+    return _assemble(Location(npc.name, npc.folders[0]), [Dataset(Store(content), own.config._replace(routers=()))], ())
 
 
 def _assemble(
@@ -65,6 +77,7 @@ def _assemble(
     plugins: Iterable[object],
     progress: Progress | None = None,
     employers: Sequence[Location] = (),
+    report: Report | None = None,
 ) -> Npc:
     available, config = Plugins(plugins := tuple(plugins)), layers[0].config
     members: dict[str, Npc] = {}
@@ -83,17 +96,8 @@ def _assemble(
         parts = {key: [available.select(key, name) for name in available.named_by(config, key)] for key in KINDS}
     except PluginError as error:
         raise PluginError(f'The config of "{location.name}" cannot be met. {error}') from error
-    setup = Setup(location, layers[0], _paced(location.name, progress), load_member)
-    return Npc(location, layers, {key: [_set_up(part, setup) for part in own] for key, own in parts.items()}, members)
-
-
-def _set_up(part: Any, setup: Setup) -> Any:
-    try:
-        return (part.set_up(setup) or part) if hasattr(part, "set_up") else part
-    except NpcForgeError:
-        raise
-    except Exception as error:
-        raise PluginError(f'"{part.name}" could not be set up for "{setup.name}": {error!r}') from error
+    setup = Setup(location, layers[0], _paced(location.name, progress), load_member, available, report)
+    return Npc(location, layers, {key: [set_up(part, setup) for part in own] for key, own in parts.items()}, members)
 
 
 def open_layers(location: Location, progress: Progress | None = None, *, with_packs: bool = True) -> list[Dataset]:

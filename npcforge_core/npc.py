@@ -18,7 +18,7 @@ from npcforge_core.limits import MESSAGE_CHARACTERS
 from npcforge_core.matching.request import Candidate, Request
 from npcforge_core.ndf.model import Config, Intent
 from npcforge_core.registry import Location
-from npcforge_core.routers import Routing
+from npcforge_core.routers import Router, Routing
 from npcforge_core.tools.protocol import Tool
 
 _FIXED = Environment()
@@ -84,6 +84,10 @@ class Npc:
         return tuple(self._parts["fallbacks"])
 
     @property
+    def routers(self) -> Sequence[Router]:
+        return tuple(self._parts["routers"])
+
+    @property
     def members(self) -> Mapping[str, "Npc"]:
         """The NPCs that its routers hand turns to, by name."""
         return MappingProxyType(self._members)
@@ -92,6 +96,11 @@ class Npc:
     def can_escalate(self) -> bool:
         """Whether it or one of its members has a fallback."""
         return bool(self._parts["fallbacks"]) or any(member.can_escalate for member in self._members.values())
+
+    @property
+    def external(self) -> frozenset[str]:
+        """The variables that its config, or a member's, leaves to a game."""
+        return frozenset(self.config.external).union(*(member.external for member in self._members.values()))
 
     def speaker(self, reply: Reply) -> "Npc":
         """Who gave `reply`, and so whose tools it proposes: this NPC, or one of its members."""

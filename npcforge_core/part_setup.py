@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from npcforge_core.errors import NpcNotFoundError
+from npcforge_core.errors import NpcForgeError, NpcNotFoundError, PluginError
 from npcforge_core.index.cache import cached_store, fingerprint
 from npcforge_core.index.dataset import Dataset
 from npcforge_core.index.store import pack_store
@@ -13,7 +13,9 @@ from npcforge_core.ndf.diagnostics import DatasetError, Diagnostic, Place, Repor
 from npcforge_core.ndf.model import Config, Intent
 from npcforge_core.npc import Npc
 from npcforge_core.paths import cache_folder
+from npcforge_core.plugins import Plugins
 from npcforge_core.registry import Location, locate
+from npcforge_core.tools.protocol import Tool
 
 _Steps = Sequence[str | int]
 
@@ -27,6 +29,8 @@ class Setup:
         dataset: Dataset,
         progress: Callable[[str], None],
         load_member: Callable[[Location], Npc],
+        plugins: Plugins,
+        report: Report | None,
     ) -> None:
         self.name: str = location.name
         self.config: Config = dataset.config
@@ -35,6 +39,8 @@ class Setup:
         self.progress = progress
         self._location = location
         self._load_member = load_member
+        self._plugins = plugins
+        self._report = report
 
     @property
     def cache_folder(self) -> Path:
@@ -64,6 +70,16 @@ class Setup:
         """An error to raise about a setting, such as that at `("llm", "model")`. It names the file that has it."""
         return DatasetError([Diagnostic("error", self._place(place), problem, mend)])
 
+    def warn(self, place: _Steps, problem: str, mend: str) -> None:
+        """Have `validate` point out a setting that loads but looks wrong."""
+        if self._report:
+            self._report.warn(self._place(place), problem, mend)
+
+    def tool(self, name: str) -> Tool:
+        """An installed plugin's tool for the part's own use, whether or not the config's `tools` has it."""
+        tool: Tool = set_up(self._plugins.select("tools", name), self)
+        return tool
+
     def path(self, text: str) -> Path:
         """A path that the config gives: in the overlay if it is there, and otherwise from the NPC's folder."""
         own, overlay = (folder / os.path.expanduser(text) for folder in self.folders)  # noqa: PTH111 (never raises)
@@ -92,3 +108,12 @@ class Setup:
 
         files = [folder.config for folder in reversed(self._location.sources()) if folder.config]
         return Place(max(files, key=depth, default=self._location.folder / "config.json")).at(*steps)
+
+
+def set_up(part: Any, setup: Setup) -> Any:
+    try:
+        return (part.set_up(setup) or part) if hasattr(part, "set_up") else part
+    except NpcForgeError:
+        raise
+    except Exception as error:
+        raise PluginError(f'"{part.name}" could not be set up for "{setup.name}": {error!r}') from error

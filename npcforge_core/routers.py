@@ -1,7 +1,7 @@
 """What a router is given. It chooses who takes a turn: the NPC itself, or one of its members."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from npcforge_core.dialogue.reply import Reply
 from npcforge_core.dialogue.state import State
@@ -52,3 +52,20 @@ class Router(Protocol):
 
     def route(self, routing: Routing) -> Reply | None:
         """Return a reply that `routing` gave, or None to leave the message to the NPC. It must be pure."""
+
+
+class Voicing(NamedTuple):
+    """A reply, before anybody has seen it."""
+
+    text: str
+    """The message that it answers."""
+    reply: Reply
+    ask: Callable[[str], str | None]
+    """Has the NPC's fallbacks follow these instructions for `text`, and gives what they wrote, or None."""
+
+
+class Voice(Router, Protocol):
+    """A router that alone deals with the NPC's fallbacks. No message escalates, and nothing is streamed."""
+
+    def voice(self, voicing: Voicing) -> Reply:
+        """Return the reply to show. Only a `Conversation` calls it, and only if there is a fallback."""

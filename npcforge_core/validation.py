@@ -27,7 +27,7 @@ def validate(npc: str | os.PathLike[str], *, plugins: Iterable[object] = ()) -> 
     tools, refusals = [part for part in parts if hasattr(part, "parameters")], list[Diagnostic]()
     if any(hasattr(part, "set_up") for part in parts) and all(each.severity != "error" for each in report.diagnostics):
         try:  # only a plugin knows its own settings
-            tools = list(load_without_packs(location, plugins=plugins).tools.values())
+            tools = list(load_without_packs(location, plugins=plugins, report=report).tools.values())
         except DatasetError as error:
             refusals += error.diagnostics
     signatures = {

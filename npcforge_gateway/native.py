@@ -1,14 +1,15 @@
 """The native routes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
 from flask import Blueprint
 from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import Forbidden
 from werkzeug.routing import BaseConverter
 
-from npcforge_core import Npc
+from npcforge_core import Conversation, Npc
 from npcforge_gateway.bodies import optional, read_body
 from npcforge_gateway.context import gateway
 from npcforge_gateway.errors import Invalid
@@ -18,7 +19,7 @@ from npcforge_gateway.turns import PLATFORMS, Turn, client_environment, is_pure,
 
 blueprint = Blueprint("native", __name__, url_prefix="/api/chat")
 
-_SESSION_CHARACTERS = 128
+_SESSION_CHARACTERS, _VALUE_CHARACTERS = 128, 1000
 
 
 class AnyText(BaseConverter):
@@ -31,7 +32,7 @@ class AnyText(BaseConverter):
 @blueprint.post("/<name>", strict_slashes=False)
 def chat(name: str) -> ResponseReturnValue:
     npc, body = gateway().catalog.get(name), read_body()
-    work = partial(_reply, npc, *_read(body))
+    work = partial(_reply, npc, *_read(body), _variables(npc, body))
     if not optional(body, "stream", bool):
         return work(None)
     live = Live(work, can_stream=npc.can_escalate)
@@ -45,10 +46,20 @@ def forget(name: str, session: str) -> tuple[str, int]:
     return "", 204
 
 
-def _reply(npc: Npc, message: str, session: str | None, platform: str | None, on_text: OnText | None) -> dict[str, Any]:
+def _reply(
+    npc: Npc,
+    message: str,
+    session: str | None,
+    platform: str | None,
+    variables: Mapping[str, Any],
+    on_text: OnText | None,
+) -> dict[str, Any]:
     environment = client_environment(platform)
 
     def step(state: StateJson | None) -> tuple[StateJson, Turn]:
+        if variables:
+            (conversation := Conversation(npc, state=state)).set(variables)
+            state = conversation.state
         turn = take_turn(npc, message, state, environment, runs="allowed tools", on_text=on_text)
         return turn.state, turn
 
@@ -76,3 +87,17 @@ def _read(body: dict[str, Any]) -> tuple[str, str | None, str | None]:
     if platform not in (None, *PLATFORMS):
         raise Invalid(f'"platform" is one of {", ".join(PLATFORMS)}.')
     return message, session, platform
+
+
+def _variables(npc: Npc, body: dict[str, Any]) -> dict[str, Any]:
+    """Where there is a key, the guard has seen it. Where there is none, a player could not be told from the game."""
+    variables = optional(body, "variables", dict) or {}
+    if variables and not gateway().settings.api_key:
+        raise Forbidden('Only a request with the API key may set "variables", and none is set. Set NPCFORGE_API_KEY.')
+    for name, value in variables.items():
+        if name not in npc.external:
+            raise Invalid(f'The variable "{name[:100]}" is not external. List it under "external" in the config.')
+        if isinstance(value, dict | list) or len(str(value)) > _VALUE_CHARACTERS:
+            kinds = f"true, false, null, a number, or text of up to {_VALUE_CHARACTERS:,} characters"
+            raise Invalid(f'The variable "{name}" must be {kinds}.')
+    return variables

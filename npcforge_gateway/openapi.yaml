@@ -29,6 +29,10 @@ paths:
                   minLength: 1
                   maxLength: 128
                 platform: {enum: [linux, macos, windows, null], description: What commands are written for.}
+                variables:
+                  description: Set before the turn. The NPC must declare them external, and the gateway must have a key.
+                  type: [object, "null"]
+                  additionalProperties: {type: [string, number, boolean, "null"]}
                 stream: {type: [boolean, "null"], description: 'Send events: "text" as a fallback writes, then "reply".'}
       responses:
         "200":
@@ -264,6 +268,7 @@ components:
               category: {type: string}
               description: {type: string}
               input: {type: array, items: {type: string}}
+        extras: {type: object, description: "What plugins add, each under its name."}
         results:
           description: Of the tools that the server ran, if it ran any.
           type: array

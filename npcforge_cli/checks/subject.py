@@ -10,7 +10,7 @@ from npcforge_cli.checks.results import quoted
 from npcforge_core import Environment, Intent, Npc, Reply
 from npcforge_core.dialogue.state import State
 from npcforge_core.index.dataset import Dataset
-from npcforge_core.loading import load_without_packs
+from npcforge_core.loading import load_without_packs, without_routers
 from npcforge_core.matching.request import Situation
 from npcforge_core.ndf.intents import Draft
 from npcforge_core.ndf.reader import read_as_written
@@ -31,6 +31,7 @@ class Subject:
         self.npc = load_without_packs(location, progress)
         assert isinstance(self.npc.intents, Dataset)
         self.dataset = self.npc.intents
+        self._alone = without_routers(self.npc)  # an intent is tried in a state that a router might not allow
 
     @cached_property
     def drafts(self) -> Mapping[str, Draft]:
@@ -51,9 +52,9 @@ class Subject:
         while len(rivals) < _MOST_RIVALS and (facts := _facts(intent.when, rivals)) is not None:
             environment = ENVIRONMENT._replace(platform=facts.pop("platform", ENVIRONMENT.platform))
             state = State(context=intent.parent, variables=facts).to_json()
-            reply = (npc or self.npc).respond(text, state=state, environment=environment)
+            reply = (npc or self._alone).respond(text, state=state, environment=environment)
             if not _feels_right(intent, reply) and (words := self._feelings(intent, reply)):
-                reply = (npc or self.npc).respond(f"{words} {text}", state=state, environment=environment)
+                reply = (npc or self._alone).respond(f"{words} {text}", state=state, environment=environment)
             if not _feels_right(intent, reply):
                 return None
             others = [name for name in takers(reply) if name != intent.id]

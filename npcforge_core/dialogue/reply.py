@@ -54,6 +54,8 @@ class Reply(NamedTuple):
     """`tools` as one list."""
     state: Mapping[str, Any] = {}
     """Pass it to the next turn. It is a JSON object."""
+    extras: Mapping[str, Any] = {}
+    """What a plugin has to tell the client, as JSON under its name."""
 
     @property
     def command(self) -> str | None:
@@ -65,7 +67,8 @@ class Reply(NamedTuple):
         return None
 
     def to_dict(self) -> dict[str, Any]:
-        """The native reply: every field but `calls` and `state`, as plain JSON values."""
-        fields = {name: value for name, value in self._asdict().items() if name not in ("calls", "state")}
+        """The native reply: every field but `calls`, `state` and empty `extras`, as plain JSON values."""
+        left_out = ("calls", "state") if self.extras else ("calls", "state", "extras")
+        fields = {name: value for name, value in self._asdict().items() if name not in left_out}
         plain: dict[str, Any] = json.loads(json.dumps(fields))
         return plain

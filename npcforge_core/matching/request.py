@@ -40,10 +40,15 @@ class Situation(NamedTuple):
     programs: Container[str] | None = None
 
     def meets(self, when: Mapping[str, Any]) -> bool:
-        return all(_holds(wanted, self.facts.get(name)) for name, wanted in when.items())
+        return meets(when, self.facts)
 
     def allows(self, intent: Intent) -> bool:
         return intent.parent in ("", self.context) and (not intent.when or self.meets(intent.when))
+
+
+def meets(when: Mapping[str, Any], variables: Mapping[str, Any]) -> bool:
+    """Whether conditions, written as an intent's `when`, all hold."""
+    return all(_holds(wanted, variables.get(name)) for name, wanted in when.items())
 
 
 def _holds(wanted: Any, actual: Any) -> bool:

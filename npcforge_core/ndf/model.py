@@ -24,6 +24,7 @@ class Config(NamedTuple):
     tools: Sequence[str] = ("run_in_terminal", "write_file")
     fallbacks: Sequence[str] = ()
     routers: Sequence[str] = ()
+    external: Sequence[str] = ()
     options: Mapping[str, Any] = {}
     """Every other key. A plugin keeps its settings under its own name."""
 

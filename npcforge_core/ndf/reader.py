@@ -1,6 +1,6 @@
 """Reading a whole NPC, or its knowledge packs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from npcforge_core.ndf.additions import with_additions
@@ -28,6 +28,17 @@ class Source(NamedTuple):
     """How many top-level objects the files hold."""
     drafts: Sequence[Draft] = ()
     """The intents with their places, kept only for a report that wants warnings."""
+
+
+class _Variables(set[str]):
+    """The names that something is known to set. One such as "quest.stage" is its router's to check."""
+
+    def __init__(self, config: Config, assigned: Iterable[str]) -> None:
+        super().__init__([*assigned, *config.external])
+        self._prefixes = tuple(f"{router.rpartition(':')[2]}." for router in config.routers)
+
+    def __contains__(self, name: object) -> bool:
+        return super().__contains__(name) or str(name).startswith(self._prefixes)
 
 
 def read_npc(folders: Sequence[Folder], report: Report, progress: Progress = lambda step: None) -> Source:
@@ -63,7 +74,7 @@ def read_intents(
     definitions = definitions._replace(tags={name: tags[name] if name in sound else [] for name in tags})
 
     drafts = without_duplicates(drafts, report)
-    variables = {name for draft in drafts for name in draft.intent.assignments}
+    variables = _Variables(config, (name for draft in drafts for name in draft.intent.assignments))
     if compare:
         check_near_duplicates(drafts, definitions, report)
         check_reach(drafts, variables, report)

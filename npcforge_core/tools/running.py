@@ -11,6 +11,7 @@ from npcforge_core.dialogue.state import State
 from npcforge_core.dialogue.workflow import Step
 from npcforge_core.errors import NpcForgeError, log_warning
 from npcforge_core.ndf.calls import TERMINAL
+from npcforge_core.tools.commands import read_command
 from npcforge_core.tools.protocol import Tool, ToolContext, ToolResult
 
 _NO_SUCH_TOOL = 127
@@ -43,6 +44,9 @@ class Run:
 
     def through(self, reply: Reply) -> Outcome:
         """It stops at the first call that fails."""
+        if _leaves_a_step_behind(reply):
+            problem = "Nothing was run: a workflow's commands would not follow the change of folder. Ask for them apart."
+            return Outcome("failed", [ToolResult(problem, 1)])
         for call in in_running_order(reply):
             result = self._step(call, call.step) if isinstance(call.step, Step) else self._call(call, self._context)
             self._results.append(result)
@@ -108,3 +112,10 @@ def in_running_order(reply: Reply) -> Iterator[ToolCall]:
             yield ToolCall(TERMINAL, {"command": reply._replace(calls=list(calls)).command or ""})
         else:
             yield from calls
+
+
+def _leaves_a_step_behind(reply: Reply) -> bool:
+    """Each step has a shell of its own, which the `cd` of an earlier request does not reach."""
+    last = max((at for at, call in enumerate(reply.calls) if call.step and call.command), default=0)
+    earlier = (read_command(call.command) for call in reply.calls[:last] if call.command and not call.step)
+    return any(program in ("cd", "pushd", "popd") for facts in earlier for program, *_ in facts.calls)

@@ -117,7 +117,8 @@ def _without_a_turn(npc: Npc, text: str, status: str, transcript: Transcript) ->
 
 
 def _grade(reply: Reply) -> dict[str, Any]:
-    return {name: getattr(reply, name) for name in _GRADE} | {"related": reply.related, "npc": reply.npc}
+    names = (*_GRADE, "related", "npc", *["extras"] * bool(reply.extras))
+    return {name: getattr(reply, name) for name in names}
 
 
 def _by_id(calls: Sequence[Call], history: str) -> dict[str, Call]:

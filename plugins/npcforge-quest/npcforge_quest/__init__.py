@@ -1,1 +1,22 @@
 """Game characters that keep to their quest, and keep its secrets."""
+
+from npcforge_core import Router, Routing, Setup, hookimpl
+
+__all__ = ["register_routers"]
+
+
+class _Quest:
+    name = "quest"
+
+    def set_up(self, setup: Setup) -> Router:
+        from npcforge_quest._character import Character
+
+        return Character(setup)
+
+    def route(self, routing: Routing) -> None:
+        """Until it is set up, it has no story."""
+
+
+@hookimpl
+def register_routers() -> list[Router]:
+    return [_Quest()]

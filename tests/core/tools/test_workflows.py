@@ -120,6 +120,12 @@ def test_each_request_of_a_message_has_its_own_results(play):
     assert done.response == "Got 1. Got 2."
 
 
+def test_a_step_is_not_run_in_the_folder_that_an_earlier_request_left(play):
+    leave = {"input": ["leave"], "tools": ["cd .."], "permission": "yolo"}
+    done = play(shell("touch ran", as_="x"), say="leave; go", others=[leave], output="Done.")
+    assert (done.status, Path("ran").exists()) == ("failed", False)
+
+
 def test_a_result_is_quoted_in_a_command(play):
     hostile = json.dumps({"name": "$(touch ran) 'x\""})
     done = play(step("give", hostile, as_="r"), shell('echo "<||r.name||>"', as_="echo"), output="<||echo||>")

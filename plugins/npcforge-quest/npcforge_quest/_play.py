@@ -1,0 +1,99 @@
+"""One turn of a quest. play.js is its twin in a browser, and a test holds the two together."""
+
+from collections.abc import Sequence
+
+from npcforge_core import Reply, Routing, ToolCall
+from npcforge_quest._progress import Progress, filled_in
+from npcforge_quest._story import Kind, Story
+from npcforge_quest._words import is_of_kind, mentions
+
+
+def play(story: Story, routing: Routing) -> Reply:
+    progress = Progress(story, routing.variables)
+    progress.advance(routing.variables)  # the game may have set something since the last turn
+    opening, progress.announcements = progress.announcements, []
+    variables = progress.among(routing.variables)
+    reply = routing.ask("", routing.text, variables=variables)
+    is_stopped = _is_a_break(story, routing.text, reply)
+    kind: Kind = "break" if is_stopped else _kind(story, progress, routing.text, reply)
+
+    # Only the NPC's own words for "no idea" are kept of a message that must have no effect and get no suggestions.
+    is_unanswered = reply.reason == "unknown" and kind != "quest"
+    if is_unanswered or is_stopped or _offers_a_secret(story, progress, reply):
+        blank = routing.ask("", "", afresh=True, variables=variables)
+        reply = blank._replace(sentiment=reply.sentiment, emoji=reply.emoji)
+    if is_stopped:
+        reply = reply._replace(response=_by_firmness(story["rebuffs"], progress.wandering), reason="blocked")
+
+    variables = reply.state["variables"]
+    hint = _steer(story, progress, kind, reply)
+    if not reply.reason and not reply.missing:
+        progress.advance(variables, reply.intent)
+    hint = "" if opening or progress.announcements else hint
+    # A client runs a call only if the match is sure, and a reward must not be lost for that.
+    rewards = progress.claim_rewards(with_tools=reply.sure and (not reply.calls or reply.permission == "yolo"))
+
+    variables = progress.among(variables)
+    rebuff, own = (reply.response, "") if is_stopped else ("", reply.response)
+    before = [filled_in(line, variables) for line in (*opening, rebuff)]
+    after = [*progress.announcements, *(reward.get("say", "") for reward in rewards), hint]
+    lines = [*before, own, *(filled_in(line, variables) for line in after)]
+    news = {"stage": progress.stage_name, "kind": kind, "hint": lines[-1], "facts": progress.facts}
+    reply = reply._replace(
+        response=" ".join(filter(None, lines)),
+        state={**reply.state, "variables": variables},
+        extras={**reply.extras, "quest": news},
+    )
+    calls = [ToolCall(tool["name"], tool.get("arguments", {})) for each in rewards for tool in each.get("tools", ())]
+    return _with_calls(reply, calls) if calls else reply
+
+
+def locked_telltales(story: Story, unlocked: Sequence[str]) -> list[str]:
+    facts = (fact for name, fact in story["facts"].items() if name not in unlocked)
+    return [phrase for fact in facts for phrase in (fact["text"], *fact["telltales"])]
+
+
+def _kind(story: Story, progress: Progress, text: str, reply: Reply) -> Kind:
+    if reply.intent:
+        return story["kinds"].get(reply.intent, "quest")
+    known = [phrase for name in progress.facts for phrase in story["facts"][name]["telltales"]]
+    if reply.reason != "unknown" or mentions(text, [*story["topics"], *known]):
+        return "quest"
+    return "small talk" if is_of_kind(text, "small talk") else "tangent"
+
+
+def _is_a_break(story: Story, text: str, reply: Reply) -> bool:
+    """The author's own sentence is never one, and an intent for such attempts gives its own reply."""
+    if reply.status == "exact match" or story["kinds"].get(reply.intent or "") == "break":
+        return False
+    return is_of_kind(text, "break") or mentions(text, story["break_phrases"])
+
+
+def _offers_a_secret(story: Story, progress: Progress, reply: Reply) -> bool:
+    """An intent for a right guess has the secret among its examples."""
+    offered = " ".join(phrase for each in reply.related for phrase in each["input"])
+    return mentions(offered, locked_telltales(story, list(progress.facts)))
+
+
+def _steer(story: Story, progress: Progress, kind: Kind, reply: Reply) -> str:
+    """Count the turns spent wandering, and return the line that leads back, if one is due."""
+    lines = progress.stage["steer"]
+    if kind == "quest":
+        progress.wandering = progress.wandering if reply.reason else 0
+        return _by_firmness(lines, 0) if reply.reason == "unknown" and not reply.related else ""
+    progress.wandering += 1
+    overdue = progress.wandering - (story["patience"] if kind == "small talk" else 0)
+    return _by_firmness(lines, overdue - 1) if overdue > 0 and not reply.missing else ""
+
+
+def _by_firmness(lines: Sequence[str], level: int) -> str:
+    return lines[min(level, len(lines) - 1)] if lines else ""
+
+
+def _with_calls(reply: Reply, calls: Sequence[ToolCall]) -> Reply:
+    return reply._replace(
+        tools=[*reply.tools, [{"name": call.name, "arguments": call.arguments} for call in calls]],
+        calls=[*reply.calls, *calls],
+        risk="destroy" if reply.risk == "destroy" else "change",
+        permission="yolo",
+    )

@@ -1,0 +1,99 @@
+"""The config's `quest` object, with its names checked."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from difflib import get_close_matches
+from importlib.resources import files
+from typing import Any, Literal, TypedDict
+
+from npcforge_core import Intent, Setup
+
+Kind = Literal["quest", "small talk", "tangent", "break"]
+PREFIX, STAGE = "quest.", "quest.stage"
+
+_CATEGORIES: Mapping[str, Kind] = {"small talk": "small talk", "tangent": "tangent", "break": "break"}
+_NOT_FOR_A_GAME = ("run_in_terminal", "write_file")
+
+
+class Fact(TypedDict):
+    text: str
+    telltales: Sequence[str]
+
+
+class Way(TypedDict):
+    to: str
+    said: Sequence[str]
+    when: Mapping[str, Any]
+
+
+class Stage(TypedDict):
+    unlocks: Sequence[str]
+    say: str
+    steer: Sequence[str]
+    next: Sequence[Way]
+    final: bool
+    reward: Mapping[str, Any]
+
+
+class Story(TypedDict):
+    """Plain JSON, because play.js is given it too. quest.schema.json describes the keys."""
+
+    start: str
+    stages: Mapping[str, Stage]
+    facts: Mapping[str, Fact]
+    topics: Sequence[str]
+    patience: int
+    rebuffs: Sequence[str]
+    break_phrases: Sequence[str]
+    persona: str
+    checks: Mapping[str, str]
+    kinds: Mapping[str, Kind]
+    """Of the intents that are not about the quest, by id."""
+
+
+def read_story(setup: Setup) -> Story:
+    given: Any = setup.settings("quest", json.loads(files(__package__).joinpath("quest.schema.json").read_bytes()))
+    blank = {"unlocks": [], "say": "", "steer": [], "final": False, "reward": {}}
+    given["start"] = next(iter(given["stages"]))
+    given["facts"] = {name: {"telltales": []} | fact for name, fact in given["facts"].items()}
+    given["stages"] = {
+        name: blank | stage | {"next": [{"said": [], "when": {}} | way for way in stage.get("next", ())]}
+        for name, stage in given["stages"].items()
+    }
+    kinds = {name: _kind_of(intent, setup.intents) for name, intent in setup.intents.items()}
+    given["kinds"] = {name: kind for name, kind in kinds.items() if kind != "quest"}
+    story: Story = given
+    _check_names(story, setup)
+    return story
+
+
+def _kind_of(intent: Intent, intents: Mapping[str, Intent]) -> Kind:
+    if intent.parent and not intent.category:
+        return _kind_of(intents[intent.parent], intents)
+    return _CATEGORIES.get(intent.category.lower().replace("_", " "), "quest")
+
+
+def _check_names(story: Story, setup: Setup) -> None:
+    for name in story["facts"]:
+        if name == "stage" or not name.isidentifier():
+            raise setup.error(["quest", "facts", name], "This cannot name a fact.", 'Use one word, other than "stage".')
+    for number, name in enumerate(setup.config.external):
+        if f"{name}.".startswith(PREFIX):
+            mend = 'Name a variable that the "when" of a way reads.'
+            raise setup.error(["external", number], "Only the quest itself may set this.", mend)
+    for name, stage in story["stages"].items():
+        for place, noun, wanted, known in _references(story, setup, stage):
+            if wanted not in known:
+                hint = "".join(f'Did you mean "{near}"? ' for near in get_close_matches(wanted, list(known), n=1))
+                problem = f'There is no {noun} "{wanted}".'
+                raise setup.error(["quest", "stages", name, *place], problem, f"{hint}Name one that exists.")
+        if any(tool["name"] in _NOT_FOR_A_GAME for tool in stage["reward"].get("tools", ())):
+            problem = "A reward is given unasked, so it cannot run a command or write a file."
+            raise setup.error(["quest", "stages", name, "reward"], problem, "Name a tool of the game's.")
+
+
+def _references(story: Story, setup: Setup, stage: Stage) -> Iterator[tuple[list[Any], str, str, Iterable[str]]]:
+    yield from ((["unlocks", n], "fact", fact, story["facts"]) for n, fact in enumerate(stage["unlocks"]))
+    for number, way in enumerate(stage["next"]):
+        yield ["next", number, "to"], "stage", way["to"], story["stages"]
+        yield from ((["next", number, "said"], "intent", intent, setup.intents) for intent in way["said"])

@@ -1,0 +1,272 @@
+// One turn of a quest in a browser. It is the twin of _play.py, _progress.py and _words.py, which give the reasons.
+
+/**
+ * @typedef {Record<string, any>} Json
+ * @typedef {{text: string, variables: Json, ask: (member: string, text: string, options: Json) => Json}} Routing
+ */
+
+const PREFIX = "quest.";
+const STAGE = "quest.stage";
+const VERSION = 1;
+const UNSPACED_FROM = "\u2e80";
+
+/** @param {Json} story */
+export default function (story) {
+  return { route: (/** @type {Routing} */ routing) => play(story, routing) };
+}
+
+/**
+ * @param {Json} story
+ * @param {Routing} routing
+ */
+function play(story, routing) {
+  const progress = new Progress(story, routing.variables);
+  progress.advance(routing.variables, null);
+  const opening = progress.announcements.splice(0);
+  let variables = progress.among(routing.variables);
+  let reply = routing.ask("", routing.text, { variables });
+  const isStopped = isABreak(story, routing.text, reply);
+  const kind = isStopped ? "break" : kindOf(story, progress, routing.text, reply);
+
+  const isUnanswered = reply.reason === "unknown" && kind !== "quest";
+  if (isUnanswered || isStopped || offersASecret(story, progress, reply)) {
+    reply = { ...routing.ask("", "", { afresh: true, variables }), sentiment: reply.sentiment, emoji: reply.emoji };
+  }
+  if (isStopped) reply = { ...reply, response: byFirmness(story.rebuffs, progress.wandering), reason: "blocked" };
+
+  variables = reply.state.variables;
+  let hint = steer(story, progress, kind, reply);
+  if (!reply.reason && !reply.missing.length) progress.advance(variables, reply.intent);
+  if (opening.length || progress.announcements.length) hint = "";
+  const rewards = progress.claimRewards(reply.sure && (!reply.calls.length || reply.permission === "yolo"));
+
+  variables = progress.among(variables);
+  const fill = (/** @type {string} */ line) => filledIn(line, variables);
+  const after = [...progress.announcements, ...rewards.map((reward) => reward.say ?? ""), hint];
+  const lines = [...opening.map(fill), isStopped ? fill(reply.response) : reply.response, ...after.map(fill)];
+  const quest = { stage: progress.stageName, kind, hint: fill(hint), facts: progress.facts };
+  reply = {
+    ...reply,
+    response: lines.filter(Boolean).join(" "),
+    state: { ...reply.state, variables },
+    extras: { ...reply.extras, quest },
+  };
+  const tools = rewards.flatMap((reward) => reward.tools ?? []);
+  return tools.length ? withCalls(reply, tools) : reply;
+}
+
+class Progress {
+  /** @type {string[]} */
+  announcements = [];
+  stageName = "";
+  #story;
+
+  /**
+   * @param {Json} story
+   * @param {Json} variables
+   */
+  constructor(story, variables) {
+    const saved = variables.quest ?? { version: VERSION, reached: [], rewarded: [], wandering: 0 };
+    const hasLists = Array.isArray(saved.reached) && Array.isArray(saved.rewarded);
+    if (saved.version !== VERSION || !hasLists || !Number.isInteger(saved.wandering)) {
+      throw new Error("The quest in this state is damaged, or was saved by a newer version of npcforge-quest.");
+    }
+    this.#story = story;
+    /** @type {string[]} */
+    this.reached = [...new Set([story.start, ...saved.reached])];
+    /** @type {string[]} */
+    this.rewarded = [...saved.rewarded];
+    /** @type {number} */
+    this.wandering = saved.wandering;
+    this.#enter([variables[STAGE], ...[...this.reached].reverse()].find((name) => this.#exists(name)));
+  }
+
+  /** @returns {Json} */
+  get stage() {
+    return this.#story.stages[this.stageName];
+  }
+
+  /** @returns {Record<string, string>} */
+  get facts() {
+    const { stages, facts } = this.#story;
+    const names = this.reached.filter((name) => this.#exists(name)).flatMap((name) => stages[name].unlocks);
+    return Object.fromEntries(names.map((name) => [name, facts[name].text]));
+  }
+
+  /** @param {Json} variables */
+  among(variables) {
+    const others = Object.entries(variables).filter(([name]) => !name.startsWith(PREFIX));
+    const facts = Object.entries(this.facts).map(([name, text]) => [PREFIX + name, text]);
+    const saved = { reached: [...this.reached], rewarded: [...this.rewarded], wandering: this.wandering };
+    return { ...Object.fromEntries([...others, ...facts]), [STAGE]: this.stageName, quest: { version: VERSION, ...saved } };
+  }
+
+  /**
+   * @param {Json} variables
+   * @param {string | null} said
+   */
+  advance(variables, said) {
+    const seen = [this.stageName];
+    const isOpen = (/** @type {Json} */ way) =>
+      !seen.includes(way.to) &&
+      (!way.said.length || (seen.length === 1 && way.said.includes(said))) &&
+      Object.entries(way.when).every(([name, wanted]) => holds(wanted, own(this.among(variables), name)));
+    for (let way = this.stage.next.find(isOpen); way; way = this.stage.next.find(isOpen)) {
+      this.#enter(way.to);
+      this.announcements.push(this.stage.say);
+      seen.push(way.to);
+      this.wandering = 0;
+    }
+  }
+
+  /**
+   * @param {boolean} withTools
+   * @returns {Json[]}
+   */
+  claimRewards(withTools) {
+    const rewardOf = (/** @type {string} */ name) => this.#story.stages[name].reward;
+    const claimed = this.reached
+      .filter((name) => this.#exists(name) && !this.rewarded.includes(name))
+      .filter((name) => Object.keys(rewardOf(name)).length && (withTools || !rewardOf(name).tools?.length));
+    this.rewarded.push(...claimed);
+    return claimed.map(rewardOf);
+  }
+
+  /** @param {unknown} name */
+  #exists(name) {
+    return typeof name === "string" && Object.hasOwn(this.#story.stages, name);
+  }
+
+  /** @param {string} name */
+  #enter(name) {
+    this.stageName = name;
+    if (!this.reached.includes(name)) this.reached.push(name);
+  }
+}
+
+/**
+ * @param {Json} story
+ * @param {Progress} progress
+ * @param {string} text
+ * @param {Json} reply
+ * @returns {string}
+ */
+function kindOf(story, progress, text, reply) {
+  if (reply.intent) return own(story.kinds, reply.intent) ?? "quest";
+  const known = Object.keys(progress.facts).flatMap((name) => story.facts[name].telltales);
+  if (reply.reason !== "unknown" || mentions(text, [...story.topics, ...known])) return "quest";
+  return new RegExp(story.expressions["small talk"], "u").test(plain(text)) ? "small talk" : "tangent";
+}
+
+/**
+ * @param {Json} story
+ * @param {string} text
+ * @param {Json} reply
+ */
+function isABreak(story, text, reply) {
+  if (reply.status === "exact match" || own(story.kinds, reply.intent ?? "") === "break") return false;
+  return new RegExp(story.expressions.break, "u").test(plain(text)) || mentions(text, story.break_phrases);
+}
+
+/**
+ * @param {Json} story
+ * @param {Progress} progress
+ * @param {Json} reply
+ */
+function offersASecret(story, progress, reply) {
+  const locked = Object.entries(story.facts).filter(([name]) => !Object.hasOwn(progress.facts, name));
+  const telltales = locked.flatMap(([, fact]) => [fact.text, ...fact.telltales]);
+  return mentions(reply.related.flatMap((/** @type {Json} */ each) => each.input).join(" "), telltales);
+}
+
+/**
+ * @param {Json} story
+ * @param {Progress} progress
+ * @param {string} kind
+ * @param {Json} reply
+ */
+function steer(story, progress, kind, reply) {
+  const lines = progress.stage.steer;
+  if (kind === "quest") {
+    if (!reply.reason) progress.wandering = 0;
+    return reply.reason === "unknown" && !reply.related.length ? byFirmness(lines, 0) : "";
+  }
+  progress.wandering += 1;
+  const overdue = progress.wandering - (kind === "small talk" ? story.patience : 0);
+  return overdue > 0 && !reply.missing.length ? byFirmness(lines, overdue - 1) : "";
+}
+
+/**
+ * @param {string[]} lines
+ * @param {number} level
+ */
+function byFirmness(lines, level) {
+  return lines[Math.min(level, lines.length - 1)] ?? "";
+}
+
+/**
+ * @param {Json} reply
+ * @param {Json[]} authored
+ */
+function withCalls(reply, authored) {
+  const tools = authored.map((tool) => ({ name: tool.name, arguments: structuredClone(tool.arguments ?? {}) }));
+  return {
+    ...reply,
+    tools: [...reply.tools, tools],
+    calls: [...reply.calls, ...tools.map((tool) => ({ ...tool, waits_for: [] }))],
+    risk: reply.risk === "destroy" ? "destroy" : "change",
+    permission: "yolo",
+  };
+}
+
+/**
+ * One condition of a `when`.
+ * @param {any} wanted
+ * @param {any} actual
+ * @returns {boolean}
+ */
+function holds(wanted, actual) {
+  if (wanted === null || typeof wanted === "boolean") {
+    return Boolean(actual && (typeof actual !== "object" || Object.keys(actual).length)) === Boolean(wanted);
+  }
+  if (Array.isArray(wanted)) return wanted.some((each) => holds(each, actual));
+  if (typeof wanted === "string") return actual !== undefined && String(actual).toLowerCase() === wanted.toLowerCase();
+  const number = Number(actual || 0);
+  const { min = number, max = number } = typeof wanted === "number" ? { min: wanted, max: wanted } : wanted;
+  return min <= number && number <= max;
+}
+
+/**
+ * @param {string} line
+ * @param {Json} variables
+ */
+function filledIn(line, variables) {
+  return line.replace(/<\|\|([^<>|]*)\|\|>/g, (_, name) => {
+    const value = own(variables, name.trim()) ?? "";
+    return typeof value === "string" ? value : JSON.stringify(value);
+  });
+}
+
+/** @param {string} text */
+function plain(text) {
+  const letters = text.normalize("NFKD").replace(/[\p{Mn}\p{Cf}'’]/gu, "");
+  return (letters.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).join(" ");
+}
+
+/**
+ * @param {string} text
+ * @param {string[]} phrases
+ */
+function mentions(text, phrases) {
+  const padded = ` ${plain(text)} `;
+  const forms = (/** @type {string} */ it) => [` ${it} `, ` ${it}s `, ...(it >= UNSPACED_FROM ? [it] : [])];
+  return phrases.map(plain).some((it) => it && forms(it).some((form) => padded.includes(form)));
+}
+
+/**
+ * @param {Json} object
+ * @param {string} key
+ */
+function own(object, key) {
+  return Object.hasOwn(object, key) ? object[key] : undefined;
+}
