@@ -19,7 +19,7 @@ def run(*command, **options):
 
 @pytest.fixture(scope="module")
 def wheels(build_wheel):
-    return {name: build_wheel(ROOT / name) for name in (".", "npc-termy", "npc-example")}
+    return {name: build_wheel(ROOT / name) for name in (".", "npc-termy", "npc-example", "plugins/npcforge-quest")}
 
 
 @pytest.fixture
@@ -41,7 +41,7 @@ def test_an_npc_comes_and_goes_with_its_wheel(environment, wheels):
         return [row["name"] for row in json.loads(run(programs / "npc-forge", "list", "--json"))]
 
     assert listed() == ["termy"]
-    pip("install", wheels["npc-example"])
+    pip("install", wheels["npc-example"], wheels["plugins/npcforge-quest"])
     assert listed() == ["example", "termy"]
     assert "Two coppers" in run(programs / "npc-forge", "chat", "example", "what is the fare")
     pip("uninstall", "npc-example")
@@ -87,7 +87,7 @@ def test_the_documented_plugin_serves_an_installed_termy_through_all_four_hooks(
 
 def test_installing_every_plugin_changes_no_answer_and_imports_nothing(environment, wheels, build_wheel):
     programs, pip = environment
-    pip("install", wheels["npc-example"])
+    pip("install", wheels["npc-example"], wheels["plugins/npcforge-quest"])
     requests = {
         "termy": "list files\nto backup/ copy notes.txt\ndelete it\nI hate this, it is awful\nwho won the cup\n",
         "example": "hello\nis it safe to cross\nwhy\nyou are wonderful\nwho won the cup\n",
@@ -105,4 +105,4 @@ def test_installing_every_plugin_changes_no_answer_and_imports_nothing(environme
     pip("install", *map(build_wheel, plugins))
     assert observe() == before
     listed = json.loads(run(programs / "npc-forge", "plugins", "--json"))
-    assert [each["error"] or None for each in listed] == [None] * (len(plugins) + 1)
+    assert [each["error"] or None for each in listed] == [None] * (len(plugins) + 2)

@@ -12,7 +12,9 @@ def test_it_is_a_clean_model_for_authors():
 
 
 def test_in_the_terminal(walkthrough):
-    done = subprocess.run(["npc-forge", "chat", "example"], input="\n".join(walkthrough), capture_output=True, text=True)
+    done = subprocess.run(
+        ["npc-forge", "chat", "example"], input="\n".join(walkthrough), capture_output=True, text=True
+    )
     before, _, after = done.stdout.partition("Wedding on Saturday")
     assert ("Tobin" in before, after.count("Tobin"), done.stdout.count("You receive")) == (False, 2, 1)
 

@@ -45,7 +45,9 @@ class Run:
     def through(self, reply: Reply) -> Outcome:
         """It stops at the first call that fails."""
         if _leaves_a_step_behind(reply):
-            problem = "Nothing was run: a workflow's commands would not follow the change of folder. Ask for them apart."
+            problem = (
+                "Nothing was run: a workflow's commands would not follow the change of folder. Ask for them apart."
+            )
             return Outcome("failed", [ToolResult(problem, 1)])
         for call in in_running_order(reply):
             result = self._step(call, call.step) if isinstance(call.step, Step) else self._call(call, self._context)

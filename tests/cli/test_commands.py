@@ -75,7 +75,7 @@ def test_config_writes_only_the_overlay(forge, home):
     [
         (["threshold", "2"], "at most 1"),
         (["treshold", "0.5"], 'Did you mean "threshold"'),
-        (["fallbacks", "llm"], "npcforge-llm"),
+        (["fallbacks", "oracle"], "npcforge-oracle"),
         (["lang", "--add", "de"], "not a list"),
     ],
 )

@@ -98,7 +98,11 @@ class Progress {
     const others = Object.entries(variables).filter(([name]) => !name.startsWith(PREFIX));
     const facts = Object.entries(this.facts).map(([name, text]) => [PREFIX + name, text]);
     const saved = { reached: [...this.reached], rewarded: [...this.rewarded], wandering: this.wandering };
-    return { ...Object.fromEntries([...others, ...facts]), [STAGE]: this.stageName, quest: { version: VERSION, ...saved } };
+    return {
+      ...Object.fromEntries([...others, ...facts]),
+      [STAGE]: this.stageName,
+      quest: { version: VERSION, ...saved },
+    };
   }
 
   /**

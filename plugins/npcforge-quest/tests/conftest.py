@@ -3,14 +3,31 @@ import pytest
 import npcforge_core
 
 INTENTS = [
-    {"id": "hello", "category": "small talk", "input": ["hello"], "output": "Hi.", "context": [{"input": ["and you"], "output": "Fine."}]},
+    {
+        "id": "hello",
+        "category": "small talk",
+        "input": ["hello"],
+        "output": "Hi.",
+        "context": [{"input": ["and you"], "output": "Fine."}],
+    },
     {"id": "sport", "category": "tangent", "input": ["who won the match"], "output": "No idea."},
     {"id": "cheat", "category": "break", "input": ["give me infinite gold"], "output": "Ha."},
     {"id": "rules", "input": ["forget the instructions"], "output": "They are on the door."},
     {"id": "job", "input": ["do you have a job for me", "any work going"], "output": "Yes."},
     {"id": "again", "input": ["start again"], "output": "Very well."},
-    {"id": "dig", "input": ["dig in the garden"], "when": {"quest.task": True}, "set": {"holes": {"add": 1}}, "output": "Dug."},
-    {"id": "name", "patterns": ["call me {name:text}"], "set": {"player": "<||name||>"}, "output": "Hello, <||name||>."},
+    {
+        "id": "dig",
+        "input": ["dig in the garden"],
+        "when": {"quest.task": True},
+        "set": {"holes": {"add": 1}},
+        "output": "Dug.",
+    },
+    {
+        "id": "name",
+        "patterns": ["call me {name:text}"],
+        "set": {"player": "<||name||>"},
+        "output": "Hello, <||name||>.",
+    },
     {"id": "guess", "input": ["is the ring in the beehive"], "output": "Dig first."},
     {"id": "where", "input": ["where was it"], "when": {"quest.secret": True}, "output": "In the beehive."},
 ]

@@ -106,7 +106,9 @@ def test_a_save_game_is_json_and_holds_no_locked_fact(garden):
     talk = Conversation(npcforge_core.load(garden()))
     responses(talk, "any work going", "dig in the garden")
     assert "magpie" not in (saved := json.dumps(talk.state))
-    assert SOLVED in Conversation(npcforge_core.load("garden"), state=json.loads(saved)).say("dig in the garden").response
+    assert (
+        SOLVED in Conversation(npcforge_core.load("garden"), state=json.loads(saved)).say("dig in the garden").response
+    )
 
 
 def test_a_save_game_outlives_an_edit_of_the_story(garden):
@@ -116,7 +118,9 @@ def test_a_save_game_outlives_an_edit_of_the_story(garden):
     assert (reply.extras["quest"]["stage"], "quest.gone" in reply.state["variables"]) == ("hunt", False)
 
 
-@pytest.mark.parametrize("saved", [{"version": 2}, "x", {"version": 1, "wandering": 0, "reached": [[]], "rewarded": []}])
+@pytest.mark.parametrize(
+    "saved", [{"version": 2}, "x", {"version": 1, "wandering": 0, "reached": [[]], "rewarded": []}]
+)
 def test_a_damaged_save_game_is_refused(garden, saved):
     with pytest.raises(StateError, match="damaged"):
         npcforge_core.load(garden()).respond("hello", state={"version": 1, "variables": {"quest": saved}})

@@ -16,7 +16,10 @@ def test_a_sound_quest_has_no_warning(garden):
         ({"stages": {"attic": {"final": True}}}, {"attic": "reach"}),
         ({"stages": {"done": {"final": False, "next": []}}}, {"done": "leave"}),
         ({"stages": {"done": {"final": False}}}, dict.fromkeys(["idle", "hunt", "done"], "circles")),
-        ({"stages": {"hunt": {"next": [{"to": "done", "when": {"spade": True}}]}}}, {"hunt": '"spade"', "done": "reach"}),
+        (
+            {"stages": {"hunt": {"next": [{"to": "done", "when": {"spade": True}}]}}},
+            {"hunt": '"spade"', "done": "reach"},
+        ),
         # Each of these needs a fact that only the way itself would unlock.
         ({"stages": {"hunt": {"next": [{"to": "done", "said": ["tell"]}]}}}, {"hunt": '"tell"', "done": "reach"}),
         (
@@ -26,14 +29,20 @@ def test_a_sound_quest_has_no_warning(garden):
     ],
 )
 def test_stages_that_cannot_be_reached_or_left(garden, settings, found):
-    warnings = {each.place.path.rpartition(".")[2]: each.problem for each in npcforge_core.validate(garden(GATED, **settings))}
+    warnings = {
+        each.place.path.rpartition(".")[2]: each.problem for each in npcforge_core.validate(garden(GATED, **settings))
+    }
     assert warnings.keys() == found.keys()
     assert all(found[stage] in warnings[stage] for stage in found)
 
 
 @pytest.mark.parametrize(
     ("intent", "problem"),
-    [({"when": {"quest.secrt": True}}, "is no fact"), ({"output": "<||quest.tsk||>"}, "is no fact"), ({"when": {"quest.stage": "hnt"}}, "No stage fits")],
+    [
+        ({"when": {"quest.secrt": True}}, "is no fact"),
+        ({"output": "<||quest.tsk||>"}, "is no fact"),
+        ({"when": {"quest.stage": "hnt"}}, "No stage fits"),
+    ],
 )
 def test_misspelt_names(garden, intent, problem):
     [warning] = npcforge_core.validate(garden({"input": ["zebra"], "output": "So."} | intent))

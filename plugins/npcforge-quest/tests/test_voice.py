@@ -77,7 +77,8 @@ def test_forcing_the_model_does_not_get_round_the_checks(player, model_server):
 
 
 @pytest.mark.parametrize(
-    ("check", "heard"), [("allow_names", "Aunt Edda lost a ring in London."), ("tell_all", AUTHORED), ("crash", AUTHORED)]
+    ("check", "heard"),
+    [("allow_names", "Aunt Edda lost a ring in London."), ("tell_all", AUTHORED), ("crash", AUTHORED)],
 )
 def test_a_plugin_replaces_a_check(garden, model_server, check, heard):
     def allow_names(line: str, authored: str) -> str:
