@@ -52,8 +52,9 @@ def tldr_intents(data: Path) -> list[dict[str, Any]]:
     return intents
 
 
-def write_npc(folder: Path, intents: Sequence[dict[str, Any]]) -> Path:
+def write_npc(folder: Path, intents: Sequence[dict[str, Any]], **config: Any) -> Path:
     (folder / "dataset").mkdir(parents=True)
+    (folder / "config.json").write_text(json.dumps(config))
     (folder / "dataset" / "dataset_all.jsonl").write_text("".join(json.dumps(intent) + "\n" for intent in intents))
     return folder
 

@@ -5,7 +5,7 @@ import os
 import tempfile
 from pathlib import Path
 
-PARTS = ("accuracy", "speed", "scale", "startup")
+PARTS = ("accuracy", "speed", "scale", "startup", "semantic")
 
 
 def main() -> None:
@@ -23,6 +23,7 @@ def main() -> None:
         os.environ.update(NPCFORGE_HOME=scratch, OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         import accuracy
+        import semantic
         import speed
         import startup
 
@@ -31,6 +32,7 @@ def main() -> None:
             "speed": lambda: speed.report(arguments.data, Path(scratch)),
             "scale": lambda: speed.report_scale(arguments.data, Path(scratch)),
             "startup": lambda: startup.report(arguments.data),
+            "semantic": lambda: semantic.report(arguments.data, Path(scratch), arguments.split),
         }
         for part in arguments.only or PARTS:
             parts[part]()

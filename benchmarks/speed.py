@@ -28,10 +28,10 @@ def report(data: Path, scratch: Path) -> None:
     examples, cases = intent_split(data, "clinc150", ten_examples=False, split="test")
     small, large = write_npc(scratch / "clinc", as_intents(examples)), write_npc(scratch / "tldr", intents)
     rows = [
-        _costs("CLINC150", small, [case.text for case in cases[:: len(cases) // _REQUESTS]]),
-        _costs(f"tldr, {len(intents):,} intents", large, requests),
+        costs("CLINC150", small, [case.text for case in cases[:: len(cases) // _REQUESTS]]),
+        costs(f"tldr, {len(intents):,} intents", large, requests),
     ]
-    print_table("Costs", _COSTS, rows)
+    print_table("Costs", COSTS, rows)
 
     npc = npcforge_core.load(large)
     patterned = npcforge_core.load(write_npc(scratch / "patterned", intents + _pattern_intents(intents)))
@@ -63,13 +63,13 @@ def report_scale(data: Path, scratch: Path) -> None:
     tenfold = intents + [variant(intent, copy) for copy in range(9) for intent in intents]
     folders = {len(own): write_npc(scratch / f"scale-{len(own)}", own) for own in (intents, tenfold)}
     requests = _requests(data, intents)
-    print_table("Scale", _COSTS, [_costs(f"{size:,} intents", folder, requests) for size, folder in folders.items()])
+    print_table("Scale", COSTS, [costs(f"{size:,} intents", folder, requests) for size, folder in folders.items()])
 
 
-_COSTS = ["", "build, s", "build, MB", "open, ms", "in use, MB", "median, ms", "p99, ms"]
+COSTS = ["", "build, s", "build, MB", "open, ms", "in use, MB", "median, ms", "p99, ms"]
 
 
-def _costs(title: str, folder: Path, requests: Sequence[str]) -> list[str]:
+def costs(title: str, folder: Path, requests: Sequence[str]) -> list[str]:
     cold = _probe(folder, [])
     opening = statistics.median(_probe(folder, [])["open"] for _ in range(5))
     timings = _time({title: npcforge_core.load(folder).respond}, requests)[title]
