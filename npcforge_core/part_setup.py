@@ -37,6 +37,9 @@ class Setup:
         self.intents: Mapping[str, Intent] = dataset
         self.folders: Sequence[Path] = location.folder, location.overlay
         self.progress = progress
+        self.revision: str = dataset.revision
+        """It changes when the intents do, so a part can tell whether a file of its own is stale."""
+        self.sentences_of: Callable[[str], list[str]] = dataset.sentences_of
         self._location = location
         self._load_member = load_member
         self._plugins = plugins

@@ -66,7 +66,11 @@ def test_a_broken_plugin_is_named_and_leaves_the_others_working(install, make_np
     install("misspelt", matcher_source("x", hook="register_matcher"))
     install("works", matcher_source("always"))
     assert make_npc(*INTENTS, matchers=["always"]).respond("hello").intent == "c"
-    assert [(each.name, bool(each.error)) for each in Plugins().all() if not each.origin.startswith(("npcforge-", "npc-example"))] == [
+    assert [
+        (each.name, bool(each.error))
+        for each in Plugins().all()
+        if not each.origin.startswith(("npcforge-", "npc-example"))
+    ] == [
         ("builtin", False),
         ("crashes", True),
         ("misspelt", True),

@@ -2,11 +2,10 @@
 
 import re
 from hashlib import blake2b
-from typing import cast
 
 from npcforge_core import Intent, Setup
 from npcforge_semantic._model import Model
-from npcforge_semantic._vectors import Compiled, Vectors
+from npcforge_semantic._vectors import Vectors
 
 _MOST_SAMPLES = 16  # of an intent's patterns
 _KEY_BYTES, _FLOAT_BYTES = 16, 2
@@ -14,8 +13,8 @@ _SLOT = re.compile(r"\{(\w+)\}")
 
 
 def embed_examples(setup: Setup, source: str, model: Model, old: Vectors | None) -> Vectors:
-    intents, compiled = list(setup.intents.values()), cast(Compiled, setup.intents)
-    groups = [_sentences(compiled, intent) for intent in intents] + [intent.counter_examples for intent in intents]
+    intents = list(setup.intents.values())
+    groups = [_sentences(setup, intent) for intent in intents] + [intent.counter_examples for intent in intents]
     wanted = [(_key(text), text) for group in groups for text in group]
     known, width = (_rows_by_key(old), old.width) if old else ({}, 0)
 
@@ -33,13 +32,13 @@ def embed_examples(setup: Setup, source: str, model: Model, old: Vectors | None)
     used = dict(wanted)
     keys = [key for key, _ in wanted] + [key for key in known if key not in used][: len(wanted)]
     body = b"".join([*(known[key] for key in keys), *keys])
-    return Vectors(compiled.revision, source, model, width, [len(group) for group in groups], len(keys), body)
+    return Vectors(setup.revision, source, model, width, [len(group) for group in groups], len(keys), body)
 
 
-def _sentences(compiled: Compiled, intent: Intent) -> list[str]:
+def _sentences(setup: Setup, intent: Intent) -> list[str]:
     """All of its inputs, and an even spread of its patterns' samples, with each slot's name for its value."""
     written = dict.fromkeys(intent.examples)
-    sampled = [text for text in compiled.sentences_of(intent.id) if text not in written] if intent.patterns else []
+    sampled = [text for text in setup.sentences_of(intent.id) if text not in written] if intent.patterns else []
     count = min(len(sampled), _MOST_SAMPLES)
     spread = [sampled[number * len(sampled) // count] for number in range(count)]
     return [*written, *(_SLOT.sub(lambda slot: slot[1].replace("_", " "), text) for text in spread)]

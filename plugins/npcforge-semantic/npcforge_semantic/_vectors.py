@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple, Protocol, cast
+from typing import NamedTuple
 
 from npcforge_core import Setup, write_atomically
 from npcforge_semantic._model import Model, find_model, source_of
@@ -15,14 +15,6 @@ from npcforge_semantic._model import Model, find_model, source_of
 _MAGIC = b"npcforge-semantic 1 "  # with the format's version; a checksum follows on the same line
 _SEALED_NS = 10**18
 """The modification time of a finished file. Any later write changes it, and only then is the checksum read."""
-
-
-class Compiled(Protocol):
-    """What `Setup.intents` offers beside being a mapping."""
-
-    revision: str
-
-    def sentences_of(self, intent: str) -> list[str]: ...
 
 
 class Vectors(NamedTuple):
@@ -45,7 +37,7 @@ def open_vectors(setup: Setup) -> Vectors:
     old = _read(path)
     if old and not (old.source == str(source) and old.model.is_unchanged()):
         old = None
-    if old and old.revision == cast(Compiled, setup.intents).revision:
+    if old and old.revision == setup.revision:
         return old
 
     from npcforge_semantic._examples import embed_examples
