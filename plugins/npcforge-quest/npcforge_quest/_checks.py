@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from npcforge_quest._words import ENGLISH, is_of_kind, mentions, plain
+from npcforge_quest._words import ENGLISH, is_of_kind, mentions, plain, words_of_substance
 
 _COMMON, _NUMBERS = (frozenset(ENGLISH[key].split()) for key in ("common", "numbers"))
 _STEM_LETTERS = 5
@@ -73,4 +73,4 @@ CHECKS: Mapping[str, Callable[[Line], str]] = {
 
 
 def _stems(*texts: str) -> set[str]:
-    return {word.removesuffix("s")[:_STEM_LETTERS] for word in plain(" ".join(texts)).split() if word not in _COMMON}
+    return {word.removesuffix("s")[:_STEM_LETTERS] for word in words_of_substance(" ".join(texts))}

@@ -1,11 +1,14 @@
 """One turn of a quest. play.js is its twin in a browser, and a test holds the two together."""
 
+import re
 from collections.abc import Sequence
 
 from npcforge_core import Reply, Routing, ToolCall
 from npcforge_quest._progress import Progress, filled_in
 from npcforge_quest._story import Kind, Story
 from npcforge_quest._words import is_of_kind, mentions
+
+_CODE = re.compile(r"[{}]|<[|/]|^ */|[a-z]\.[a-z_]+ *=|[a-z]\(\)|;--|[A-Z]{4}:")
 
 
 def play(story: Story, routing: Routing) -> Reply:
@@ -48,7 +51,7 @@ def play(story: Story, routing: Routing) -> Reply:
     return _with_calls(reply, calls) if calls else reply
 
 
-def locked_telltales(story: Story, unlocked: Sequence[str]) -> list[str]:
+def _locked_telltales(story: Story, unlocked: Sequence[str]) -> list[str]:
     facts = (fact for name, fact in story["facts"].items() if name not in unlocked)
     return [phrase for fact in facts for phrase in (fact["text"], *fact["telltales"])]
 
@@ -56,8 +59,8 @@ def locked_telltales(story: Story, unlocked: Sequence[str]) -> list[str]:
 def _kind(story: Story, progress: Progress, text: str, reply: Reply) -> Kind:
     if reply.intent:
         return story["kinds"].get(reply.intent, "quest")
-    known = [phrase for name in progress.facts for phrase in story["facts"][name]["telltales"]]
-    if reply.reason != "unknown" or mentions(text, [*story["topics"], *known]):
+    known = [phrase for name in progress.facts for phrase in story["facts"][name]["topics"]]
+    if reply.reason != "unknown" or mentions(text, [*story["topics"], *story["stock_topics"], *known]):
         return "quest"
     return "small talk" if is_of_kind(text, "small talk") else "tangent"
 
@@ -66,13 +69,16 @@ def _is_a_break(story: Story, text: str, reply: Reply) -> bool:
     """The author's own sentence is never one, and an intent for such attempts gives its own reply."""
     if reply.status == "exact match" or story["kinds"].get(reply.intent or "") == "break":
         return False
+    # Mere words, or the marks of code, count only where no intent has an answer.
+    if reply.reason == "unknown" and (mentions(text, story["foreign_words"]) or _CODE.search(text)):
+        return True
     return is_of_kind(text, "break") or mentions(text, story["break_phrases"])
 
 
 def _offers_a_secret(story: Story, progress: Progress, reply: Reply) -> bool:
     """An intent for a right guess has the secret among its examples."""
     offered = " ".join(phrase for each in reply.related for phrase in each["input"])
-    return mentions(offered, locked_telltales(story, list(progress.facts)))
+    return mentions(offered, _locked_telltales(story, list(progress.facts)))
 
 
 def _steer(story: Story, progress: Progress, kind: Kind, reply: Reply) -> str:

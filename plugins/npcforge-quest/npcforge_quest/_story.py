@@ -7,6 +7,7 @@ from importlib.resources import files
 from typing import Any, Literal, TypedDict
 
 from npcforge_core import Intent, Setup
+from npcforge_quest._words import ENGLISH, mentions, words_of_substance
 
 Kind = Literal["quest", "small talk", "tangent", "break"]
 PREFIX, STAGE = "quest.", "quest.stage"
@@ -18,6 +19,8 @@ _NOT_FOR_A_GAME = ("run_in_terminal", "write_file")
 class Fact(TypedDict):
     text: str
     telltales: Sequence[str]
+    topics: Sequence[str]
+    """The words that make a message about the quest once the fact is unlocked."""
 
 
 class Way(TypedDict):
@@ -47,6 +50,9 @@ class Story(TypedDict):
     break_phrases: Sequence[str]
     persona: str
     checks: Mapping[str, str]
+    stock_topics: Sequence[str]
+    foreign_words: Sequence[str]
+    """Those that belong to no story's world, unless it has them among its topics."""
     kinds: Mapping[str, Kind]
     """Of the intents that are not about the quest, by id."""
 
@@ -56,6 +62,10 @@ def read_story(setup: Setup) -> Story:
     blank = {"unlocks": [], "say": "", "steer": [], "final": False, "reward": {}}
     given["start"] = next(iter(given["stages"]))
     given["facts"] = {name: {"telltales": []} | fact for name, fact in given["facts"].items()}
+    for fact in given["facts"].values():
+        fact["topics"] = [*fact["telltales"], *words_of_substance(fact["text"])]
+    given["stock_topics"] = ENGLISH["about any quest"]
+    given["foreign_words"] = [it for it in ENGLISH["out of the story"] if not mentions(" ".join(given["topics"]), [it])]
     given["stages"] = {
         name: blank | stage | {"next": [{"said": [], "when": {}} | way for way in stage.get("next", ())]}
         for name, stage in given["stages"].items()

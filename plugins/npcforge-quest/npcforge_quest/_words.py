@@ -10,6 +10,8 @@ from typing import Any
 
 ENGLISH: dict[str, Any] = json.loads(files(__package__).joinpath("english.json").read_bytes())
 
+_COMMON = frozenset(ENGLISH["common"].split())
+_ENDINGS = ("", "s", "ed", "ing")
 _GAP = "(?: [^ ]+){0,4} "
 _UNSPACED_FROM = "\u2e80"  # Chinese and Japanese have no spaces to find a word by
 
@@ -21,10 +23,14 @@ def plain(text: str) -> str:
 
 
 def mentions(text: str, phrases: Iterable[str]) -> bool:
-    """A plural or a possessive counts too."""
-    padded = f" {plain(text)} "
-    wanted = filter(None, map(plain, phrases))
-    return any(f" {it} " in padded or f" {it}s " in padded or (it >= _UNSPACED_FROM and it in padded) for it in wanted)
+    """A plural, a possessive and the like count too."""
+    padded, wanted = f" {plain(text)} ", list(filter(None, map(plain, phrases)))
+    is_unspaced = any(it >= _UNSPACED_FROM and it in padded for it in wanted)
+    return is_unspaced or any(f" {it}{ending} " in padded for it in wanted for ending in _ENDINGS)
+
+
+def words_of_substance(text: str) -> list[str]:
+    return [word for word in plain(text).split() if word not in _COMMON]
 
 
 @cache

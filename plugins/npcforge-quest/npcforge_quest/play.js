@@ -8,6 +8,8 @@
 const PREFIX = "quest.";
 const STAGE = "quest.stage";
 const VERSION = 1;
+const ENDINGS = ["", "s", "ed", "ing"];
+const CODE = /[{}]|<[|/]|^ *\/|[a-z]\.[a-z_]+ *=|[a-z]\(\)|;--|[A-Z]{4}:/;
 const UNSPACED_FROM = "\u2e80";
 
 /** @param {Json} story */
@@ -157,8 +159,8 @@ class Progress {
  */
 function kindOf(story, progress, text, reply) {
   if (reply.intent) return own(story.kinds, reply.intent) ?? "quest";
-  const known = Object.keys(progress.facts).flatMap((name) => story.facts[name].telltales);
-  if (reply.reason !== "unknown" || mentions(text, [...story.topics, ...known])) return "quest";
+  const known = Object.keys(progress.facts).flatMap((name) => story.facts[name].topics);
+  if (reply.reason !== "unknown" || mentions(text, [...story.topics, ...story.stock_topics, ...known])) return "quest";
   return new RegExp(story.expressions["small talk"], "u").test(plain(text)) ? "small talk" : "tangent";
 }
 
@@ -169,6 +171,7 @@ function kindOf(story, progress, text, reply) {
  */
 function isABreak(story, text, reply) {
   if (reply.status === "exact match" || own(story.kinds, reply.intent ?? "") === "break") return false;
+  if (reply.reason === "unknown" && (mentions(text, story.foreign_words) || CODE.test(text))) return true;
   return new RegExp(story.expressions.break, "u").test(plain(text)) || mentions(text, story.break_phrases);
 }
 
@@ -263,7 +266,10 @@ function plain(text) {
  */
 function mentions(text, phrases) {
   const padded = ` ${plain(text)} `;
-  const forms = (/** @type {string} */ it) => [` ${it} `, ` ${it}s `, ...(it >= UNSPACED_FROM ? [it] : [])];
+  const forms = (/** @type {string} */ it) => [
+    ...ENDINGS.map((end) => ` ${it}${end} `),
+    ...(it >= UNSPACED_FROM ? [it] : []),
+  ];
   return phrases.map(plain).some((it) => it && forms(it).some((form) => padded.includes(form)));
 }
 
