@@ -121,8 +121,8 @@ class Conversation:
 
     def _with_fallbacks(self, asked: Escalation, environment: Environment, *, is_forced: bool) -> Reply:
         reply, speaker = asked.rejection, self._npc.speaker(asked.rejection)
-        voice: Any = next((each for each in speaker.routers if speaker.fallbacks and hasattr(each, "voice")), None)
-        if not (voice or is_forced or reply.reason == "unknown"):
+        voice = speaker.voice
+        if not (speaker.fallbacks if voice else is_forced or reply.reason == "unknown"):
             return reply
         from npcforge_core import escalating
 
@@ -145,5 +145,4 @@ def _with_variables(npc: Npc, state: State, variables: Mapping[str, Any]) -> Sta
     for name, member in npc.members.items():
         if own := {key: value for key, value in variables.items() if key in member.external}:
             state = state.with_own([name], _with_variables(member, state.of([name]), own))
-    merged = {**state.variables, **variables}
-    return state._replace(variables={key: value for key, value in merged.items() if value is not None})
+    return state.with_variables(variables)

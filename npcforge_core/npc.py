@@ -6,6 +6,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from npcforge_core.dialogue.environment import Environment
+from npcforge_core.dialogue.questions import chosen_number
 from npcforge_core.dialogue.recall import Recall
 from npcforge_core.dialogue.reply import Reply
 from npcforge_core.dialogue.state import Pick, Question, State
@@ -18,7 +19,7 @@ from npcforge_core.limits import MESSAGE_CHARACTERS
 from npcforge_core.matching.request import Candidate, Request
 from npcforge_core.ndf.model import Config, Intent
 from npcforge_core.registry import Location
-from npcforge_core.routers import Router, Routing
+from npcforge_core.routers import Router, Routing, Voice
 from npcforge_core.tools.protocol import Tool
 
 _FIXED = Environment()
@@ -88,6 +89,11 @@ class Npc:
         return tuple(self._parts["routers"])
 
     @property
+    def voice(self) -> Voice | None:
+        """The router that alone may ask a fallback on its behalf, if it has one."""
+        return next((each for each in self._parts["routers"] if hasattr(each, "voice")), None)
+
+    @property
     def members(self) -> Mapping[str, "Npc"]:
         """The NPCs that its routers hand turns to, by name."""
         return MappingProxyType(self._members)
@@ -120,9 +126,12 @@ class Npc:
                 return self._members[member].respond(text, state=own.to_json(), environment=environment)
             return Turn(self._mind, own._replace(speaker="", note=""), environment).respond(text)
 
+        def choice(count: int) -> int | None:
+            return chosen_number(Turn(self._mind, current, environment).utterance(text), count)
+
         for router in self._parts["routers"] if len(text) <= MESSAGE_CHARACTERS else ():
             try:
-                reply: Reply | None = router.route(Routing(text, current, respond_as))
+                reply: Reply | None = router.route(Routing(text, current, respond_as, choice))
             except NpcForgeError:
                 raise
             except Exception as error:
@@ -141,8 +150,11 @@ class Npc:
     ) -> list[Option]:
         """What the nearest intents, its members' too, would reply to `text` as one request. None of them is sure.
 
-        An NPC with no more than `limit` intents also offers, with no confidence, those that are not near at all.
+        An NPC with no more than `limit` intents also offers, with no confidence, those that are not near at all. One
+        with a `voice` offers none, since such a reply would go round its router.
         """
+        if self.voice:
+            return []
         current, options = self._continued(state)._replace(question=None, speaker="", note=""), []
         ranked = {each.intent: each for each in self.rank(text, limit, state=state, environment=environment)}
         far = (

@@ -36,6 +36,7 @@ class Setup:
         self.config: Config = dataset.config
         self.intents: Mapping[str, Intent] = dataset
         self.folders: Sequence[Path] = location.folder, location.overlay
+        self.tags: Mapping[str, Sequence[str]] = dataset.definitions.tags
         self.progress = progress
         self.revision: str = dataset.revision
         """It changes when the intents do, so a part can tell whether a file of its own is stale."""

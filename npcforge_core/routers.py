@@ -10,8 +10,12 @@ from npcforge_core.dialogue.state import State
 class Routing:
     """One message. A member goes by its `Npc.name`, and the NPC itself by the empty name."""
 
-    def __init__(self, text: str, state: State, respond: Callable[[str, str, State], Reply]) -> None:
+    def __init__(
+        self, text: str, state: State, respond: Callable[[str, str, State], Reply], choice: Callable[[int], int | None]
+    ) -> None:
         self.text = text
+        self.choice = choice
+        """Which of that many numbered options the text picks, from 1, as "the second one" does; or None."""
         self.speaker = state.speaker
         """Who took the last turn."""
         self.note = state.note
@@ -37,6 +41,11 @@ class Routing:
             own = own.with_own(path, own.of(path)._replace(question=None, note=""))
         reply = self._respond(member, text, own)
         return self._state.spoken_by(member, reply) if member else reply
+
+    def hand_over(self, member: str) -> Mapping[str, Any]:
+        """The next state, in which `member` has spoken last and nothing else has changed."""
+        own = self._state.of([member])._replace(question=None)
+        return self._state.spoken_by(member, Reply("", "context match", state=own.to_json())).state
 
     def clarify(self, response: str, related: Sequence[Mapping[str, Any]] = (), note: str = "") -> Reply:
         """A question of the router's own, as an `ambiguous` rejection. The next turn is given `note`."""

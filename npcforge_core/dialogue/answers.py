@@ -149,12 +149,8 @@ def _related(mind: Mind, pick: Pick) -> dict[str, Any]:
 
 
 def _after(dataset: Dataset, intent: Intent, candidate: Candidate, renderer: Renderer, state: State) -> State:
-    variables = dict(state.variables)
-    for name, value in intent.assignments.items():
-        if isinstance(value, dict):
-            value = _as_number(variables.get(name)) + value["add"]
-        if not (isinstance(value, str) and renderer.waits(value)):
-            variables[name] = renderer.prose(value) if isinstance(value, str) else value
+    # A workflow's `set` waits for its steps, since they may be the very check that allows it.
+    variables = {**state.variables, **({} if is_a_workflow(intent) else renderer.assigned())}
     referents = [*reversed(list(_referents(dataset, intent, candidate))), *state.referents]
     return state._replace(
         context={"keep": state.context, "open": intent.id, "close": ""}[intent.context],
@@ -169,11 +165,3 @@ def _referents(dataset: Dataset, intent: Intent, candidate: Candidate) -> Iterat
             values = candidate.slots[name].split(SEPARATOR) if slot.many else [candidate.slots[name]]
             if slot.types or slot.values:  # a flag is nothing to refer to
                 yield from (Referent(name, next(iter(slot.types), ""), kind.family, value) for value in values)
-
-
-def _as_number(value: Any) -> float:
-    try:
-        number = float(value or 0)
-    except (TypeError, ValueError):
-        return 0
-    return int(number) if number.is_integer() else number

@@ -50,7 +50,7 @@ def _cancels(mind: Mind, question: Question, utterance: Utterance, situation: Si
 
 def _choice(mind: Mind, question: Question, utterance: Utterance, ask: _Asking) -> Pick | None:
     options = question.options
-    if (number := _number(utterance, len(options))) is not None:
+    if (number := chosen_number(utterance, len(options))) is not None:
         understood = None if question.is_tie else _understood(ask())
         is_exact = understood is not None and understood.candidate.status in ("exact match", "context match")
         return None if is_exact else _chosen(options[number - 1])
@@ -71,7 +71,7 @@ def _chosen(pick: Pick) -> Pick:
     return pick._replace(candidate=pick.candidate._replace(status="context match", confidence=1.0))
 
 
-def _number(utterance: Utterance, options: int) -> int | None:
+def chosen_number(utterance: Utterance, options: int) -> int | None:
     """Read "2", "number two", "the second one" or "the last"."""
     language = utterance.language
     positions = utterance.without(GRAMMAR | Role.PRONOUNS.value)

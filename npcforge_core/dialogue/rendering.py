@@ -77,12 +77,14 @@ class Renderer:
     def prose(self, source: str) -> str:
         return "".join([_text(part) for part in self._parts(source, ", ")])
 
-    def waits(self, source: str) -> bool:
-        """Whether it needs the result of a tool that has not run."""
-        self._results.awaited.clear()
-        if self._results.names:
-            self.prose(source)
-        return bool(self._results.awaited)
+    def assigned(self) -> dict[str, Any]:
+        """The values of the intent's `set`, where None unsets."""
+        values = {}
+        for name, value in self._intent.assignments.items():
+            if isinstance(value, dict):
+                value = _as_number(self._variables.get(name)) + value["add"]
+            values[name] = self.prose(value) if isinstance(value, str) else value
+        return values
 
     def _parts(self, source: str, between: str = " ") -> Iterator[str | Datum]:
         """Each of a slot's several values is a part of its own."""
@@ -239,3 +241,11 @@ def _text(part: str | Datum) -> str:
 
 def _percent_encoded(text: str, keep: bytes) -> str:
     return "".join(chr(byte) if byte in _UNRESERVED + keep else f"%{byte:02X}" for byte in encode(text))
+
+
+def _as_number(value: Any) -> float:
+    try:
+        number = float(value or 0)
+    except (TypeError, ValueError):
+        return 0
+    return int(number) if number.is_integer() else number

@@ -79,6 +79,11 @@ class State(NamedTuple):
             state=after._replace(turn=self.turn + 1, question=None, speaker=member, note="").to_json()
         )
 
+    def with_variables(self, variables: Mapping[str, Any]) -> "State":
+        """None unsets one."""
+        merged = {**self.variables, **variables}
+        return self._replace(variables={name: value for name, value in merged.items() if value is not None})
+
     def with_recent(self, exchanges: Sequence[Exchange]) -> "State":
         kept = exchanges[-MOST_RECENT:]
         return self._replace(recent=[Exchange(*(text[:_RECENT_CHARACTERS] for text in each)) for each in kept])

@@ -50,7 +50,7 @@ class Step(NamedTuple):
         return call
 
     def seeing(self, variables: Mapping[str, Any]) -> "Step":
-        return self._replace(state=self.state._replace(variables={**self.state.variables, **variables}))
+        return self._replace(state=self.state.with_variables(variables))
 
     def failure(self, outputs: Mapping[str, str], error: str) -> str:
         """The author's message, if there is one."""
@@ -59,12 +59,8 @@ class Step(NamedTuple):
         return renderer.prose(renderer.pick("", [options] if isinstance(options, str) else options))
 
     def ending(self, outputs: Mapping[str, str]) -> tuple[str, dict[str, Any]]:
-        """The reply, and the variables that had to wait."""
-        variables = {
-            name: self._renderer(outputs).prose(value)
-            for name, value in self.intent.assignments.items()
-            if isinstance(value, str) and self._renderer({}).waits(value)
-        }
+        """The reply, and what the intent sets."""
+        variables = self._renderer(outputs).assigned()
         renderer = self.seeing(variables)._renderer(outputs)
         return renderer.prose(renderer.pick("", self.intent.replies)), variables
 

@@ -40,7 +40,6 @@ class Run:
         self._results: list[ToolResult] = []
         self._said: list[str] = []
         self._outputs: dict[str, str] = {}
-        self._set_by_steps: dict[str, Any] = {}
 
     def through(self, reply: Reply) -> Outcome:
         """It stops at the first call that fails."""
@@ -63,22 +62,22 @@ class Run:
         path = proposed.speakers
         own, old = proposed.of(path), before.of(path)
         if outcome.status == "succeeded":
-            return proposed.with_own(path, own._replace(variables={**own.variables, **self.variables}))
+            return proposed.with_own(path, own.with_variables(self.variables))
         return proposed.with_own(path, own._replace(variables=old.variables, referents=old.referents))
 
     def _step(self, call: ToolCall, step: Step) -> ToolResult:
         if step.position == 0:
-            self._outputs, self._set_by_steps = {}, {}
+            self._outputs = {}
         context = self._context._replace(capture_output=True) if step.result_name else self._context
         try:
             result = self._call(step.call(self._outputs) if call.waits_for else call, context)
             if result.exit_code:
                 return self._failed(step, result)
-            self._set_by_steps |= result.variables
+            self.variables |= result.variables
             if step.result_name:
                 self._outputs[step.result_name], result = result.output, result._replace(output="")
             if step.is_last:
-                response, variables = step.seeing(self._set_by_steps).ending(self._outputs)
+                response, variables = step.seeing(self.variables).ending(self._outputs)
                 self._said.append(response)
                 result = result._replace(variables={**result.variables, **variables})
         except ResultError as error:
@@ -89,7 +88,7 @@ class Run:
 
     def _failed(self, step: Step, result: ToolResult) -> ToolResult:
         with suppress(ResultError):
-            if message := step.seeing(self._set_by_steps).failure(self._outputs, result.output):
+            if message := step.seeing(self.variables).failure(self._outputs, result.output):
                 self._said.append(message)
                 log_warning(f'Step {step.position + 1} of "{step.intent.id}" failed: {result.output.strip()[:300]}')
                 return result._replace(output="")

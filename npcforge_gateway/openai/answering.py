@@ -15,7 +15,7 @@ from npcforge_gateway.openai.history import History
 from npcforge_gateway.openai.offers import Offer, read_offer
 from npcforge_gateway.openai.presenting import Message, present, show_results, signed
 from npcforge_gateway.openai.relaying import ForTheModel, relay_of
-from npcforge_gateway.openai.transcript import Call, Exchange, Transcript
+from npcforge_gateway.openai.transcript import Call, Exchange, Transcript, is_text
 from npcforge_gateway.streaming import OnText
 from npcforge_gateway.turns import client_environment, record, take_turn
 
@@ -67,6 +67,8 @@ def answer(question: Question, on_text: OnText | None = None) -> Answer:
             "An NPC replies in its author's words, so it cannot keep to a format.", wants_json, "unsupported_value"
         )
     if transcript.last_role == "user":
+        if is_in_front and _has_more_than_a_request(transcript, body[messages_key]):
+            raise ForTheModel
         return _with_a_turn(npc, transcript, offer, on_text, is_in_front=is_in_front)
     if is_in_front and not all(str(each).startswith(_OWN_CALL) for each in transcript.result_ids):
         raise ForTheModel
@@ -79,7 +81,7 @@ def _with_a_turn(
 ) -> Answer:
     *earlier, last = transcript.exchanges
     text, environment = unwrap(last.said), client_environment(offer.platform)
-    history = History(npc, earlier, environment, offer)
+    history = History(npc, earlier, environment, offer, is_in_front=is_in_front)
     escalates = not (is_in_front or offer.demands_a_call or (not earlier and not on_text and is_a_health_check(text)))
     runs: Any = "no tool" if offer.demands_a_call else "idempotent tools"
     turn = take_turn(npc, text, history.state(), environment, runs=runs, escalates=escalates, on_text=on_text)
@@ -99,6 +101,13 @@ def _with_a_turn(
     history.extend(Exchange(last.said, *message), turn.state)
     grade = _grade(reply) | ({"results": turn.results} if turn.results else {})
     return Answer(message.text, _by_id(message.calls, history.digest), grade, transcript.words)
+
+
+def _has_more_than_a_request(transcript: Transcript, messages: Any) -> bool:
+    """A picture, or an earlier message that has had no reply, may change what the words mean."""
+    content = messages[-1].get("content") if isinstance(messages, list) else None
+    has_media = isinstance(content, list) and not all(map(is_text, content))
+    return has_media or any(not (each.text or each.calls) for each in transcript.exchanges[-2:-1])
 
 
 def so_far(npc: Npc) -> dict[str, Any]:

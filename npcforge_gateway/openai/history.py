@@ -32,7 +32,10 @@ _THINKING = re.compile(r"\s*<(think|details)\b.*?</\1>", re.DOTALL)  # some fron
 class History:
     """The cache only saves time, so with the store down every history is replayed."""
 
-    def __init__(self, npc: Npc, exchanges: Sequence[Exchange], environment: Environment, offer: Offer) -> None:
+    def __init__(
+        self, npc: Npc, exchanges: Sequence[Exchange], environment: Environment, offer: Offer, *, is_in_front: bool
+    ) -> None:
+        self._is_in_front = is_in_front
         self._npc = npc
         self._exchanges = exchanges
         self._environment = environment
@@ -91,12 +94,14 @@ class History:
         if answer_chore(exchange.said) is not None:
             return state
         reply = self._npc.respond(text, state=state, environment=self._environment)
-        if self._is_as_recorded(with_helpers_risk(self._npc.speaker(reply), reply), exchange):
+        is_the_models = self._is_in_front and not exchange.calls
+        if not is_the_models and self._is_as_recorded(with_helpers_risk(self._npc.speaker(reply), reply), exchange):
             return reply.state
         # The user saw something else, so "it" and an answer to a question would mean something else too.
-        after = State.from_json(reply.state)
+        after = State.from_json(state if self._is_in_front else reply.state)
         own = after.of(after.speakers)._replace(question=None, referents=(), note="")
-        return after.with_own(after.speakers, own).to_json()
+        # Where a model answered, the NPC took no turn at all, and a "yes" is for the model.
+        return after.with_own(after.speakers, own._replace(context="") if self._is_in_front else own).to_json()
 
     def _is_as_recorded(self, reply: Reply, exchange: Exchange) -> bool:
         speaker = self._npc.speaker(reply)

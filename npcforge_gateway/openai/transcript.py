@@ -103,6 +103,10 @@ def text_of(content: object, place: str) -> str:
     return "".join(pieces)
 
 
+def is_text(part: object) -> bool:
+    return not isinstance(part, dict) or part.get("type", "text") in _TEXT_PARTS
+
+
 def call_in(holder: Mapping[str, Any], place: str) -> Call:
     name, arguments = holder.get("name"), holder.get("arguments", "")
     return Call(expect(name, str, f"{place}.name"), expect(arguments, str, f"{place}.arguments"))
@@ -112,4 +116,4 @@ def _text_of_part(part: object, place: str) -> str:
     if isinstance(part, str):
         return part
     fields = expect(part, dict, place)
-    return expect(fields.get("text"), str, f"{place}.text") if fields.get("type", "text") in _TEXT_PARTS else ""
+    return expect(fields.get("text"), str, f"{place}.text") if is_text(fields) else ""

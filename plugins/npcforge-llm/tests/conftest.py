@@ -15,6 +15,12 @@ def intents(runs):
             "tools": runs("rm <||path||>"),
             "permission": "yolo",
         },
+        {
+            "id": "stale",
+            "input": ["is the build stale"],
+            "output": "No.",
+            "context": [{"input": ["yes"], "tools": runs("make")}],
+        },
         {"id": "secret", "input": ["open the vault"], "when": {"has_key": True}, "output": "Gold."},
     ]
 

@@ -155,6 +155,9 @@ class TestInFrontOfAModel:
             chat('### Task: a "title" <chat_history>USER: hi</chat_history>'),
             chat(*["zebra"] * 2001),
             with_result("call_theirs"),
+            chat([{"type": "text", "text": "list the files"}, {"type": "image_url", "image_url": {"url": "data:,"}}]),
+            {"model": "bot", "messages": [{"role": "user", "content": it} for it in ("Translate:", "list the files")]},
+            chat("is the build stale", "No.", "write a poem", "Here. Another?", "yes"),
         ],
     )
     def test_all_else_passes_unchanged(self, client, model_server, request_):

@@ -25,7 +25,11 @@ def test_an_answer_is_streamed_and_a_later_one_knows_of_it(make_npc, intents):
 
 def test_routing_gives_an_authored_reply_or_the_rejection(make_npc, intents, caplog):
     reply = Conversation(make_npc(*intents, llm=LLM | {"mode": "route"})).say("closing time?")
-    assert reply.intent in ("hours", "list", "remove") if reply.status == "escalated" else reply.reason == "unknown"
+    assert (
+        reply.intent in ("hours", "list", "remove", "stale")
+        if reply.status == "escalated"
+        else reply.reason == "unknown"
+    )
     assert not reply.sure
     # A server that ignores the schema leaves a tiny model to ramble, and that is all that may go wrong.
     assert all("The answer" in each.message or "tokens" in each.message for each in caplog.records)

@@ -29,7 +29,7 @@ def test_the_reply_is_the_authors(choose, model_server):
     _, reply = choose("closing time?", "Opening times.")
     assert (reply.status, reply.intent, reply.response) == ("escalated", "hours", "Nine to five.")
     wanted = model_server.requests[-1].body["response_format"]
-    assert wanted["json_schema"]["schema"]["properties"]["option"]["enum"] == [0, 1, 2, 3]
+    assert wanted["json_schema"]["schema"]["properties"]["option"]["enum"] == [0, 1, 2, 3, 4]
 
 
 def test_an_intent_that_cannot_answer_now_is_not_offered(converse, model_server):

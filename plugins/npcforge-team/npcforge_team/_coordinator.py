@@ -46,14 +46,15 @@ class Coordinator:
         best = _best(replies)
         if routing.is_waiting:
             answer = routing.ask(routing.speaker, routing.text)
-            if answer != replies[routing.speaker] and not _changes_the_subject(routing.text, answer, replies[best[0]]):
+            is_anothers = routing.speaker not in best and _changes_the_subject(routing.text, answer, replies[best[0]])
+            if answer != replies[routing.speaker] and not is_anothers:
                 return answer
         if address and not replies[best[0]].sure and (addressed := self._as_addressed(routing, address)):
             return addressed
         if not _standing(replies[best[0]]):
-            return replies[self._nearest(routing.text, replies)]
+            return replies[self._nearest(routing, replies)]
         if _needs_a_choice([replies[name] for name in best]) and not {routing.speaker, ""} & set(best):
-            return self._ask_who(routing, best)
+            return self._ask_who(routing, routing.text, best)
         return replies[routing.speaker if routing.speaker in best else best[0]]
 
     def _ask_all(self, routing: Routing, text: str) -> dict[str, Reply]:
@@ -63,38 +64,45 @@ class Coordinator:
         reply = routing.ask(address.member, address.rest)
         if address.rest:
             return None if reply.reason == "unknown" else reply
-        listening = Reply(self._settings["listening"], "context match", 1.0, reply.npc, state=reply.state)
+        listening = Reply(
+            self._settings["listening"], "context match", 1.0, reply.npc, state=routing.hand_over(address.member)
+        )
         return listening._replace(sentiment=reply.sentiment, emoji=reply.emoji)
 
-    def _nearest(self, text: str, rejections: Mapping[str, Reply]) -> str:
-        """Whose suggestions to offer when nobody knows."""
+    def _nearest(self, routing: Routing, rejections: Mapping[str, Reply]) -> str:
+        """Who says so when nobody knows: a speaker with a script of its own, or whoever has the best suggestions."""
+        if routing.speaker and self._members[routing.speaker].voice:
+            return routing.speaker
 
         def nearness(name: str) -> float:
-            return max((each.confidence for each in self._members[name].rank(text, 1)), default=0)
+            return max((each.confidence for each in self._members[name].rank(routing.text, 1)), default=0)
 
         return max((name for name in self._members if rejections[name].related), key=nearness, default="")
 
-    def _ask_who(self, routing: Routing, names: Sequence[str]) -> Reply:
-        phrases = [f"{self._members[name].config.name}, {routing.text}" for name in names]
+    def _ask_who(self, routing: Routing, text: str, names: Sequence[str]) -> Reply:
+        phrases = [f"{self._members[name].config.name}, {text}" for name in names]
         related = [
             {"id": name, "category": self.name, "description": "", "input": [phrase]}
             for name, phrase in zip(names, phrases, strict=True)
         ]
         choices = " ".join(f"{number}) {phrase}" for number, phrase in enumerate(phrases, 1))
-        return routing.clarify(f"{self._settings['which']} {choices}", related, note=routing.text)
+        return routing.clarify(f"{self._settings['which']} {choices}", related, note=text)
 
     def _settle(self, routing: Routing, address: Address | None) -> Reply | None:
         """Give the message that was tied to the member that a name or a number picks."""
-        if address and not address.rest:
+        if address and address.rest.strip(" .!").lower() in ("", "please"):
             return routing.ask(address.member, routing.note)
-        if not (said := routing.text.strip(" .)")).isdigit():
-            return None
         replies = self._ask_all(routing, routing.note)
-        return {str(number): replies[name] for number, name in enumerate(_best(replies), 1)}.get(said)
+        if len(names := [name for name in _best(replies) if name]) < 2:  # a member has been edited since
+            return None
+        if number := routing.choice(len(names)):
+            return replies[names[number - 1]]
+        return self._ask_who(routing, routing.note, names) if routing.text.strip().isdigit() else None
 
 
 def _standing(reply: Reply) -> float:
-    return _KNOWS_THE_SUBJECT if reply.reason in ("blocked", "ambiguous") else reply.confidence
+    objects = reply.reason == "blocked" and bool(reply.unexplained)
+    return _KNOWS_THE_SUBJECT if objects or reply.reason == "ambiguous" else reply.confidence
 
 
 def _best(replies: Mapping[str, Reply]) -> list[str]:
@@ -112,8 +120,6 @@ def _needs_a_choice(tied: Sequence[Reply]) -> bool:
 
 
 def _changes_the_subject(text: str, answer: Reply, rival: Reply) -> bool:
-    """A member that waits for a value asks again whatever is said, and takes any words for free text."""
-    if answer.missing and not rival.reason:
-        return True
-    is_swallowed = any(value.strip(".!?") == text.strip().strip(".!?") for value in answer.slots.values())
-    return is_swallowed and rival.confidence >= _KNOWS_THE_SUBJECT and " " in text.strip()
+    """A member that waits for a value finds one in any message that has its type, and otherwise asks again."""
+    is_a_plain_request = rival.confidence >= _KNOWS_THE_SUBJECT and " " in text.strip()
+    return not rival.reason and (is_a_plain_request or bool(answer.missing))

@@ -111,13 +111,13 @@ def test_a_missing_field_fails_the_step_that_should_have_given_it(play, result):
 
 def test_set_can_keep_a_field_and_the_reply_sees_it(play):
     done = play(step("give", ORDER, as_="o"), set={"last": "<||o.state||>", "n": {"add": 1}}, output="<||last||>")
-    assert done.reply.state["variables"] == {"n": 1}
+    assert done.reply.state["variables"] == {}
     assert (done.variables, done.response) == ({"n": 1, "last": "late"}, "late")
 
 
 def test_each_request_of_a_message_has_its_own_results(play):
-    done = play(step("give", "<||n||>", as_="x"), say="go 1; go 2", output="Got <||x||>.")
-    assert done.response == "Got 1. Got 2."
+    done = play(step("give", "<||n||>", as_="x"), say="go 1; go 2", output="Got <||x||>.", set={"n_runs": {"add": 1}})
+    assert (done.response, done.variables) == ("Got 1. Got 2.", {"n_runs": 2})
 
 
 def test_a_step_is_not_run_in_the_folder_that_an_earlier_request_left(play):
