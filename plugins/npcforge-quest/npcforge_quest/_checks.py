@@ -44,8 +44,7 @@ def reveals(it: Line) -> str:
 def invents(it: Line) -> str:
     given = set(plain(" ".join([it.authored, *it.known])).split()) | _COMMON
     names = [word for word in _WITHIN_A_SENTENCE.findall(it.line) if word[0].isupper()]
-    numbers = [word for word in plain(it.line).split() if word in _NUMBERS or word[0].isdigit()]
-    for word in (word for word in (*names, *numbers) if given.isdisjoint([plain(word), f"{plain(word)}s"])):
+    for word in (word for word in (*names, *_numbers(it.line)) if given.isdisjoint([plain(word), f"{plain(word)}s"])):
         return f'It makes up "{word}".'
     is_long = len(it.line) > 2 * len(it.authored) + _SPARE_CHARACTERS
     is_embroidered = len(_stems(it.line) - _stems(it.authored, *it.known)) > _SPARE_WORDS + len(_stems(it.authored)) / 2
@@ -59,7 +58,7 @@ def breaks_character(it: Line) -> str:
 
 
 def strays(it: Line) -> str:
-    for phrase in (phrase for phrase in it.essentials if not mentions(it.line, [phrase])):
+    for phrase in (phrase for phrase in (*it.essentials, *_numbers(it.authored)) if not mentions(it.line, [phrase])):
         return f'It leaves out "{phrase}".'
     said = _stems(it.line)
     if (hint := _stems(it.hint)) and not said & hint:
@@ -70,6 +69,10 @@ def strays(it: Line) -> str:
 CHECKS: Mapping[str, Callable[[Line], str]] = {
     check.__name__: check for check in (reveals, invents, breaks_character, strays)
 }
+
+
+def _numbers(text: str) -> list[str]:
+    return [word for word in plain(text).split() if word in _NUMBERS or word[0].isdigit()]
 
 
 def _stems(*texts: str) -> set[str]:

@@ -7,11 +7,12 @@ from typing import Any
 
 from npcforge_core import Intent, Setup, meets
 from npcforge_quest._routes import conditions_of, surely_known
-from npcforge_quest._story import PREFIX, STAGE, Story
+from npcforge_quest._story import GUESSED, PREFIX, STAGE, Story
 from npcforge_quest._words import mentions
 
-_TAG = re.compile(r"<\|\|[^<>|]*\|\|>")
-_OWN_NAME = re.compile(r"(?:<\|\|[^<>|]*?|\")\b(quest\.\w+)")
+_TAG = re.compile(r"<\|\|\s*([^<>|:]*)[^<>|]*\|\|>")
+_OWN_NAME = re.compile(r"(?:<\|\|[^<>|]*?|\")\b(quest\.[\w.]+)")
+_ENGINES_LINES = ("unknown", "related", "cancelled", "ask_value", "which_one", "not_understood")
 
 
 def refuse_leaks(story: Story, setup: Setup) -> None:
@@ -19,9 +20,10 @@ def refuse_leaks(story: Story, setup: Setup) -> None:
     known = surely_known(story)
     for place, value, unlocked in _texts_in_the_config(story, setup, known):
         _warn_of_unknown_names(story, setup, place, value)
-        for name in _given_away(story, value, unlocked):
+        for name in _given_away(story, setup, value, unlocked):
             mend = "Reword it, or unlock the fact sooner."
-            raise setup.error(place, f'This has a telltale of the fact "{name}", which may still be locked.', mend)
+            what = f"The tag {value}" if _TAG.fullmatch(str(value)) else "This"
+            raise setup.error(place, f'{what} has a telltale of the fact "{name}", which may still be locked.', mend)
     for intent in setup.intents.values():
         when, shown = conditions_of(intent, setup.intents), _shown(intent)
         _warn_of_unknown_names(story, setup, ["quest", "facts"], [shown, list(when)], f' in the intent "{intent.id}"')
@@ -33,9 +35,12 @@ def refuse_leaks(story: Story, setup: Setup) -> None:
             # Whatever stage unlocked that fact may have had others unlocked before it.
             sources = [known[own] for own, stage in story["stages"].items() if name in stage["unlocks"]]
             unlocked |= set(story["facts"]).intersection(*sources)
-        for name in _given_away(story, shown, unlocked):
-            which = f'The intent "{intent.id}"' if not any(_given_away(story, intent.id, ())) else "An intent's id"
-            mend = f'Give it "when": {{"{PREFIX}{name}": true}}, or write <||{PREFIX}{name}||> for those words.'
+        unlocked |= {name for name in story["facts"] if when.get(GUESSED + name) is True}
+        for name in _given_away(story, setup, shown, unlocked):
+            which = (
+                f'The intent "{intent.id}"' if not any(_given_away(story, setup, intent.id, ())) else "An intent's id"
+            )
+            mend = f'Give it "when": {{"{PREFIX}{name}": true}}; or if it is for a right guess, "{GUESSED}{name}".'
             raise setup.error(
                 ["quest", "facts", name], f"{which} has a telltale of this fact while it is locked.", mend
             )
@@ -47,28 +52,44 @@ def _texts_in_the_config(
     at_first = known[story["start"]]
     everywhere: Any = story
     yield from ((["quest", key], everywhere[key], at_first) for key in ("persona", "topics", "rebuffs"))
+    for name in _ENGINES_LINES:
+        yield ["quest", "facts"], f"<||{name}||>", at_first
     yield ["gateway", "starters"], setup.config.options.get("gateway", {}).get("starters"), at_first
     for name, stage in story["stages"].items():
         place = ["quest", "stages", name]
         yield place, [name, stage["say"], stage["steer"], stage["reward"]], known[name]
-        yield from ((["quest", "facts", own], [own, story["facts"][own]], known[name]) for own in stage["unlocks"])
+        yield from (
+            (["quest", "facts", own], [own, story["facts"][own]["text"]], known[name]) for own in stage["unlocks"]
+        )
 
 
 def _shown(intent: Intent) -> list[Any]:
-    """All that a reply may hold of it. Its examples are kept out of suggestions as the game is played."""
-    slots = [[slot.ask, slot.default] for slot in intent.slots.values()]
-    return [intent.id, intent.category, intent.description, intent.thinking, intent.replies, intent.tools, slots]
+    """All that a reply, a suggestion or a state may hold of it."""
+    slots = [[slot.ask, slot.default, list(slot.values), slot.values] for slot in intent.slots.values()]
+    about = [intent.id, intent.category, intent.description, intent.examples, intent.patterns]
+    return [*about, intent.thinking, intent.replies, intent.tools, intent.assignments, slots]
 
 
-def _given_away(story: Story, value: Any, unlocked: Collection[str]) -> Iterator[str]:
-    text = _TAG.sub(" ", " ".join(_strings(value)))
-    locked = ((name, fact) for name, fact in story["facts"].items() if name not in unlocked)
-    return (name for name, fact in locked if mentions(text, [fact["text"], *fact["telltales"]]))
+def _given_away(story: Story, setup: Setup, value: Any, unlocked: Collection[str]) -> Iterator[str]:
+    for name, fact in story["facts"].items():
+        if name not in unlocked and mentions(_while_locked(name, setup, value), [fact["text"], *fact["telltales"]]):
+            yield name
+
+
+def _while_locked(fact: str, setup: Setup, value: Any) -> str:
+    """Its texts with all that their tags can bring in, but for what is inside <||if quest.FACT||>."""
+    guarded = re.compile(rf"<\|\|if quest\.{fact}\|\|>(?:(?!<\|\|(?:if|else|/if)).)*", re.DOTALL)
+    texts, seen = [guarded.sub("", text) for text in _strings(value)], set[str]()
+    for text in texts:  # it grows on the way
+        for tag in {name.strip() for name in _TAG.findall(text)} - seen:
+            seen.add(tag)
+            texts += [guarded.sub("", option) for option in setup.tags.get(tag, ())]
+    return _TAG.sub(" ", " ".join(texts))
 
 
 def _warn_of_unknown_names(story: Story, setup: Setup, place: list[str], value: Any, where: str = "") -> None:
     for name in _OWN_NAME.findall(json.dumps(value)):
-        if name != STAGE and name.removeprefix(PREFIX) not in story["facts"]:
+        if name != STAGE and name.removeprefix(GUESSED).removeprefix(PREFIX) not in story["facts"]:
             setup.warn(place, f'"{name}"{where} is no fact.', f"The facts are {', '.join(story['facts']) or 'none'}.")
 
 

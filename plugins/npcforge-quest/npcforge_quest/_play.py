@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from copy import deepcopy
 
 from npcforge_core import Reply, Routing, ToolCall
 from npcforge_quest._progress import Progress, filled_in
-from npcforge_quest._story import Kind, Story
+from npcforge_quest._story import GUESSED, Kind, Story
 from npcforge_quest._words import is_of_kind, mentions
 
 _CODE = re.compile(r"[{}]|<[|/]|^ */|[a-z]\.[a-z_]+ *=|[a-z]\(\)|;--|[A-Z]{4}:")
@@ -13,16 +14,19 @@ _CODE = re.compile(r"[{}]|<[|/]|^ */|[a-z]\.[a-z_]+ *=|[a-z]\(\)|;--|[A-Z]{4}:")
 
 def play(story: Story, routing: Routing) -> Reply:
     progress = Progress(story, routing.variables)
-    progress.advance(routing.variables)  # the game may have set something since the last turn
-    opening, progress.announcements = progress.announcements, []
+    progress.advance(routing.variables, progress.said)  # the game, or a tool, may have set something since
+    opening, progress.announcements, progress.said = progress.announcements, [], None
     variables = progress.among(routing.variables)
-    reply = routing.ask("", routing.text, variables=variables)
+    # An intent for a right guess cannot match, tie or be suggested unless the player has brought the word.
+    guessed = {
+        GUESSED + name: True for name, fact in story["facts"].items() if mentions(routing.text, fact["telltales"])
+    }
+    reply = routing.ask("", routing.text, variables=variables | guessed)
     is_stopped = _is_a_break(story, routing.text, reply)
     kind: Kind = "break" if is_stopped else _kind(story, progress, routing.text, reply)
 
     # Only the NPC's own words for "no idea" are kept of a message that must have no effect and get no suggestions.
-    is_unanswered = reply.reason == "unknown" and kind != "quest"
-    if is_unanswered or is_stopped or _offers_a_secret(story, progress, reply):
+    if is_stopped or (reply.reason == "unknown" and kind != "quest"):
         blank = routing.ask("", "", afresh=True, variables=variables)
         reply = blank._replace(sentiment=reply.sentiment, emoji=reply.emoji)
     if is_stopped:
@@ -30,30 +34,34 @@ def play(story: Story, routing: Routing) -> Reply:
 
     variables = reply.state["variables"]
     hint = _steer(story, progress, kind, reply)
-    if not reply.reason and not reply.missing:
+    needs_a_yes = bool(reply.calls) and reply.permission != "yolo"
+    if needs_a_yes:
+        progress.said = reply.intent
+    elif not reply.reason and not reply.missing:
         progress.advance(variables, reply.intent)
     hint = "" if opening or progress.announcements else hint
     # A client runs a call only if the match is sure, and a reward must not be lost for that.
-    rewards = progress.claim_rewards(with_tools=reply.sure and (not reply.calls or reply.permission == "yolo"))
+    rewards = progress.claim_rewards(with_a_tool=reply.sure and not needs_a_yes)
 
     variables = progress.among(variables)
     rebuff, own = (reply.response, "") if is_stopped else ("", reply.response)
     before = [filled_in(line, variables) for line in (*opening, rebuff)]
     after = [*progress.announcements, *(reward.get("say", "") for reward in rewards), hint]
     lines = [*before, own, *(filled_in(line, variables) for line in after)]
-    news = {"stage": progress.stage_name, "kind": kind, "hint": lines[-1], "facts": progress.facts}
+    news = {
+        "stage": progress.stage_name,
+        "kind": kind,
+        "hint": lines[-1],
+        "facts": progress.facts,
+        "owed": progress.owed,
+    }
     reply = reply._replace(
         response=" ".join(filter(None, lines)),
         state={**reply.state, "variables": variables},
         extras={**reply.extras, "quest": news},
     )
-    calls = [ToolCall(tool["name"], tool.get("arguments", {})) for each in rewards for tool in each.get("tools", ())]
-    return _with_calls(reply, calls) if calls else reply
-
-
-def _locked_telltales(story: Story, unlocked: Sequence[str]) -> list[str]:
-    facts = (fact for name, fact in story["facts"].items() if name not in unlocked)
-    return [phrase for fact in facts for phrase in (fact["text"], *fact["telltales"])]
+    tool = next((reward["tool"] for reward in rewards if "tool" in reward), None)
+    return _with_call(reply, ToolCall(tool["name"], deepcopy(tool.get("arguments", {})))) if tool else reply
 
 
 def _kind(story: Story, progress: Progress, text: str, reply: Reply) -> Kind:
@@ -66,19 +74,12 @@ def _kind(story: Story, progress: Progress, text: str, reply: Reply) -> Kind:
 
 
 def _is_a_break(story: Story, text: str, reply: Reply) -> bool:
-    """The author's own sentence is never one, and an intent for such attempts gives its own reply."""
+    """The author's own sentences come before the built-in phrases; an intent for such attempts keeps its reply."""
     if reply.status == "exact match" or story["kinds"].get(reply.intent or "") == "break":
         return False
     # Mere words, or the marks of code, count only where no intent has an answer.
-    if reply.reason == "unknown" and (mentions(text, story["foreign_words"]) or _CODE.search(text)):
-        return True
-    return is_of_kind(text, "break") or mentions(text, story["break_phrases"])
-
-
-def _offers_a_secret(story: Story, progress: Progress, reply: Reply) -> bool:
-    """An intent for a right guess has the secret among its examples."""
-    offered = " ".join(phrase for each in reply.related for phrase in each["input"])
-    return mentions(offered, _locked_telltales(story, list(progress.facts)))
+    is_foreign = reply.reason == "unknown" and (mentions(text, story["foreign_words"]) or bool(_CODE.search(text)))
+    return is_foreign or (not reply.sure and is_of_kind(text, "break")) or mentions(text, story["break_phrases"])
 
 
 def _steer(story: Story, progress: Progress, kind: Kind, reply: Reply) -> str:
@@ -96,10 +97,10 @@ def _by_firmness(lines: Sequence[str], level: int) -> str:
     return lines[min(level, len(lines) - 1)] if lines else ""
 
 
-def _with_calls(reply: Reply, calls: Sequence[ToolCall]) -> Reply:
+def _with_call(reply: Reply, call: ToolCall) -> Reply:
     return reply._replace(
-        tools=[*reply.tools, [{"name": call.name, "arguments": call.arguments} for call in calls]],
-        calls=[*reply.calls, *calls],
+        tools=[*reply.tools, [{"name": call.name, "arguments": call.arguments}]],
+        calls=[*reply.calls, call],
         risk="destroy" if reply.risk == "destroy" else "change",
         permission="yolo",
     )

@@ -23,6 +23,8 @@ class Progress:
         self.reached: list[str] = list(dict.fromkeys([story["start"], *saved["reached"]]))
         self.rewarded: list[str] = list(saved["rewarded"])
         self.wandering: int = saved["wandering"]
+        self.said: str | None = saved.get("said")
+        """An intent whose tools were still to be allowed. If they were not, this has been undone with the rest."""
         self.announcements: list[str] = []
         """The `say` of each stage that has been entered since."""
         names = (variables.get(STAGE), *reversed(self.reached))
@@ -42,6 +44,7 @@ class Progress:
         """`variables`, with the quest's own brought up to date. A locked fact is simply not there."""
         others = {name: value for name, value in variables.items() if not name.startswith(PREFIX)}
         saved = {"reached": [*self.reached], "rewarded": [*self.rewarded], "wandering": self.wandering}
+        saved |= {"said": self.said} if self.said else {}
         facts = {PREFIX + name: text for name, text in self.facts.items()}
         return others | facts | {STAGE: self.stage_name, _KEY: {"version": _VERSION} | saved}
 
@@ -59,13 +62,24 @@ class Progress:
             seen.append(way["to"])
             said, self.wandering = None, 0
 
-    def claim_rewards(self, *, with_tools: bool) -> list[Mapping[str, Any]]:
-        """Each is given once, even if its stage is entered again. One with tools may have to wait for a later turn."""
+    @property
+    def owed(self) -> list[str]:
+        """The stages whose rewards have not been given."""
         stages = self._story["stages"]
-        owed = {name: stages[name]["reward"] for name in self.reached if name in stages and name not in self.rewarded}
-        claimed = {name: reward for name, reward in owed.items() if reward and (with_tools or not reward.get("tools"))}
-        self.rewarded += claimed
-        return list(claimed.values())
+        return [
+            name for name in self.reached if name in stages and stages[name]["reward"] and name not in self.rewarded
+        ]
+
+    def claim_rewards(self, *, with_a_tool: bool) -> list[Mapping[str, Any]]:
+        """Each is given once, even if its stage is entered again. A turn makes one call at most, and the rest wait."""
+        claimed = []
+        for name in self.owed:
+            reward = self._story["stages"][name]["reward"]
+            if with_a_tool or "tool" not in reward:
+                claimed.append(reward)
+                self.rewarded.append(name)
+                with_a_tool = with_a_tool and "tool" not in reward
+        return claimed
 
     def _enter(self, name: str) -> None:
         self.stage_name = name

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from npcforge_core import Intent, Setup, meets
-from npcforge_quest._story import PREFIX, STAGE, Story, Way
+from npcforge_quest._story import GUESSED, PREFIX, STAGE, Story, Way
 
 
 def surely_known(story: Story) -> dict[str, set[str]]:
@@ -52,6 +52,7 @@ class _Routes:
     def __init__(self, story: Story, setup: Setup) -> None:
         self._story = story
         self._external = setup.config.external
+        self._tools = {name.rpartition(":")[2] for name in setup.config.tools} - {"run_in_terminal", "write_file"}
         self._intents = {name: (each, conditions_of(each, setup.intents)) for name, each in setup.intents.items()}
         self.behind = {story["start"]: {story["start"]}}
         """For each stage that can be reached, itself and those that may have come before it."""
@@ -83,16 +84,26 @@ class _Routes:
         setters = (
             when
             for intent, when in self._intents.values()
-            if name in intent.assignments and _may_meet(wanted, intent.assignments[name])
+            if (
+                _may_meet(wanted, intent.assignments[name])
+                if name in intent.assignments
+                else self._may_set_anything(intent)
+            )
         )
         return any(self._can_hold(when, earlier) for when in setters for earlier in self.behind[stage])
+
+    def _may_set_anything(self, intent: Intent) -> bool:
+        """A plugin's tool can set variables."""
+        return any(tool.get("function", tool).get("name") in self._tools for tool in intent.tools or ())
 
     def _can_hold(self, when: Mapping[str, Any], stage: str) -> bool:
         """As far as its conditions on the quest go."""
         facts = _unlocked_in(self._story, self.behind.get(stage, ()))
         needed = (name for name, wanted in when.items() if name.startswith(PREFIX) and not meets({name: wanted}, {}))
         is_the_stage = STAGE not in when or meets({STAGE: when[STAGE]}, {STAGE: stage})
-        return is_the_stage and all(name == STAGE or name.removeprefix(PREFIX) in facts for name in needed)
+        return is_the_stage and all(
+            name == STAGE or name.startswith(GUESSED) or name.removeprefix(PREFIX) in facts for name in needed
+        )
 
 
 def _may_meet(wanted: Any, value: Any) -> bool:

@@ -10,7 +10,7 @@ from npcforge_core import Intent, Setup
 from npcforge_quest._words import ENGLISH, mentions, words_of_substance
 
 Kind = Literal["quest", "small talk", "tangent", "break"]
-PREFIX, STAGE = "quest.", "quest.stage"
+PREFIX, STAGE, GUESSED = "quest.", "quest.stage", "quest.guessed."
 
 _CATEGORIES: Mapping[str, Kind] = {"small talk": "small talk", "tangent": "tangent", "break": "break"}
 _NOT_FOR_A_GAME = ("run_in_terminal", "write_file")
@@ -85,8 +85,10 @@ def _kind_of(intent: Intent, intents: Mapping[str, Intent]) -> Kind:
 
 def _check_names(story: Story, setup: Setup) -> None:
     for name in story["facts"]:
-        if name == "stage" or not name.isidentifier():
-            raise setup.error(["quest", "facts", name], "This cannot name a fact.", 'Use one word, other than "stage".')
+        if name in ("stage", "guessed") or not name.isidentifier():
+            raise setup.error(
+                ["quest", "facts", name], "This cannot name a fact.", 'Use one word, but not "stage" or "guessed".'
+            )
     for number, name in enumerate(setup.config.external):
         if f"{name}.".startswith(PREFIX):
             mend = 'Name a variable that the "when" of a way reads.'
@@ -97,9 +99,23 @@ def _check_names(story: Story, setup: Setup) -> None:
                 hint = "".join(f'Did you mean "{near}"? ' for near in get_close_matches(wanted, list(known), n=1))
                 problem = f'There is no {noun} "{wanted}".'
                 raise setup.error(["quest", "stages", name, *place], problem, f"{hint}Name one that exists.")
-        if any(tool["name"] in _NOT_FOR_A_GAME for tool in stage["reward"].get("tools", ())):
-            problem = "A reward is given unasked, so it cannot run a command or write a file."
-            raise setup.error(["quest", "stages", name, "reward"], problem, "Name a tool of the game's.")
+        _check_tools(stage, setup, ["quest", "stages", name])
+
+
+def _check_tools(stage: Stage, setup: Setup, place: list[str]) -> None:
+    tool, enabled = (
+        stage["reward"].get("tool", {}).get("name", ""),
+        [it.rpartition(":")[2] for it in setup.config.tools],
+    )
+    if tool in _NOT_FOR_A_GAME:
+        problem = "A reward is given unasked, so it cannot run a command or write a file."
+        raise setup.error([*place, "reward"], problem, "Name a tool of the game's.")
+    for near in get_close_matches(tool, enabled, n=1, cutoff=0.8) if tool not in enabled else ():
+        setup.warn([*place, "reward"], f'The tool "{tool}" is not enabled.', f'Did you mean "{near}"?')
+    for intent in (setup.intents[name] for way in stage["next"] for name in way["said"]):
+        if any("as" in step or "on_failure" in step for step in intent.tools or ()):
+            problem = f'"{intent.id}" is a workflow, and to have said it is not to have passed its steps.'
+            raise setup.error([*place, "next"], problem, 'Have it "set" a variable, and give the way a "when".')
 
 
 def _references(story: Story, setup: Setup, stage: Stage) -> Iterator[tuple[list[Any], str, str, Iterable[str]]]:

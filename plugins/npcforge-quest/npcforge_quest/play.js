@@ -7,6 +7,7 @@
 
 const PREFIX = "quest.";
 const STAGE = "quest.stage";
+const GUESSED = "quest.guessed.";
 const VERSION = 1;
 const ENDINGS = ["", "s", "ed", "ing"];
 const CODE = /[{}]|<[|/]|^ *\/|[a-z]\.[a-z_]+ *=|[a-z]\(\)|;--|[A-Z]{4}:/;
@@ -23,38 +24,42 @@ export default function (story) {
  */
 function play(story, routing) {
   const progress = new Progress(story, routing.variables);
-  progress.advance(routing.variables, null);
+  progress.advance(routing.variables, progress.said);
   const opening = progress.announcements.splice(0);
+  progress.said = null;
   let variables = progress.among(routing.variables);
-  let reply = routing.ask("", routing.text, { variables });
+  const guessed = Object.keys(story.facts).filter((name) => mentions(routing.text, story.facts[name].telltales));
+  const guesses = Object.fromEntries(guessed.map((name) => [GUESSED + name, true]));
+  let reply = routing.ask("", routing.text, { variables: { ...variables, ...guesses } });
   const isStopped = isABreak(story, routing.text, reply);
   const kind = isStopped ? "break" : kindOf(story, progress, routing.text, reply);
 
-  const isUnanswered = reply.reason === "unknown" && kind !== "quest";
-  if (isUnanswered || isStopped || offersASecret(story, progress, reply)) {
+  if (isStopped || (reply.reason === "unknown" && kind !== "quest")) {
     reply = { ...routing.ask("", "", { afresh: true, variables }), sentiment: reply.sentiment, emoji: reply.emoji };
   }
   if (isStopped) reply = { ...reply, response: byFirmness(story.rebuffs, progress.wandering), reason: "blocked" };
 
   variables = reply.state.variables;
   let hint = steer(story, progress, kind, reply);
-  if (!reply.reason && !reply.missing.length) progress.advance(variables, reply.intent);
+  const needsAYes = reply.calls.length > 0 && reply.permission !== "yolo";
+  if (needsAYes) progress.said = reply.intent;
+  else if (!reply.reason && !reply.missing.length) progress.advance(variables, reply.intent);
   if (opening.length || progress.announcements.length) hint = "";
-  const rewards = progress.claimRewards(reply.sure && (!reply.calls.length || reply.permission === "yolo"));
+  const rewards = progress.claimRewards(reply.sure && !needsAYes);
 
   variables = progress.among(variables);
   const fill = (/** @type {string} */ line) => filledIn(line, variables);
   const after = [...progress.announcements, ...rewards.map((reward) => reward.say ?? ""), hint];
   const lines = [...opening.map(fill), isStopped ? fill(reply.response) : reply.response, ...after.map(fill)];
-  const quest = { stage: progress.stageName, kind, hint: fill(hint), facts: progress.facts };
+  const quest = { stage: progress.stageName, kind, hint: fill(hint), facts: progress.facts, owed: progress.owed };
   reply = {
     ...reply,
     response: lines.filter(Boolean).join(" "),
     state: { ...reply.state, variables },
     extras: { ...reply.extras, quest },
   };
-  const tools = rewards.flatMap((reward) => reward.tools ?? []);
-  return tools.length ? withCalls(reply, tools) : reply;
+  const tool = rewards.find((reward) => reward.tool)?.tool;
+  return tool ? withCall(reply, { name: tool.name, arguments: structuredClone(tool.arguments ?? {}) }) : reply;
 }
 
 class Progress {
@@ -80,6 +85,8 @@ class Progress {
     this.rewarded = [...saved.rewarded];
     /** @type {number} */
     this.wandering = saved.wandering;
+    /** @type {string | null} */
+    this.said = saved.said ?? null;
     this.#enter([variables[STAGE], ...[...this.reached].reverse()].find((name) => this.#exists(name)));
   }
 
@@ -103,7 +110,7 @@ class Progress {
     return {
       ...Object.fromEntries([...others, ...facts]),
       [STAGE]: this.stageName,
-      quest: { version: VERSION, ...saved },
+      quest: { version: VERSION, ...saved, ...(this.said && { said: this.said }) },
     };
   }
 
@@ -125,17 +132,22 @@ class Progress {
     }
   }
 
-  /**
-   * @param {boolean} withTools
-   * @returns {Json[]}
-   */
-  claimRewards(withTools) {
-    const rewardOf = (/** @type {string} */ name) => this.#story.stages[name].reward;
-    const claimed = this.reached
-      .filter((name) => this.#exists(name) && !this.rewarded.includes(name))
-      .filter((name) => Object.keys(rewardOf(name)).length && (withTools || !rewardOf(name).tools?.length));
-    this.rewarded.push(...claimed);
-    return claimed.map(rewardOf);
+  get owed() {
+    const hasOne = (/** @type {string} */ name) => Object.keys(this.#story.stages[name].reward).length;
+    return this.reached.filter((name) => this.#exists(name) && hasOne(name) && !this.rewarded.includes(name));
+  }
+
+  /** @param {boolean} withATool */
+  claimRewards(withATool) {
+    /** @type {Json[]} */
+    const claimed = [];
+    for (const name of this.owed) {
+      const { reward } = this.#story.stages[name];
+      if (reward.tool && (!withATool || claimed.some((each) => each.tool))) continue;
+      claimed.push(reward);
+      this.rewarded.push(name);
+    }
+    return claimed;
   }
 
   /** @param {unknown} name */
@@ -172,18 +184,9 @@ function kindOf(story, progress, text, reply) {
 function isABreak(story, text, reply) {
   if (reply.status === "exact match" || own(story.kinds, reply.intent ?? "") === "break") return false;
   if (reply.reason === "unknown" && (mentions(text, story.foreign_words) || CODE.test(text))) return true;
-  return new RegExp(story.expressions.break, "u").test(plain(text)) || mentions(text, story.break_phrases);
-}
-
-/**
- * @param {Json} story
- * @param {Progress} progress
- * @param {Json} reply
- */
-function offersASecret(story, progress, reply) {
-  const locked = Object.entries(story.facts).filter(([name]) => !Object.hasOwn(progress.facts, name));
-  const telltales = locked.flatMap(([, fact]) => [fact.text, ...fact.telltales]);
-  return mentions(reply.related.flatMap((/** @type {Json} */ each) => each.input).join(" "), telltales);
+  return (
+    (!reply.sure && new RegExp(story.expressions.break, "u").test(plain(text))) || mentions(text, story.break_phrases)
+  );
 }
 
 /**
@@ -213,14 +216,13 @@ function byFirmness(lines, level) {
 
 /**
  * @param {Json} reply
- * @param {Json[]} authored
+ * @param {Json} call
  */
-function withCalls(reply, authored) {
-  const tools = authored.map((tool) => ({ name: tool.name, arguments: structuredClone(tool.arguments ?? {}) }));
+function withCall(reply, call) {
   return {
     ...reply,
-    tools: [...reply.tools, tools],
-    calls: [...reply.calls, ...tools.map((tool) => ({ ...tool, waits_for: [] }))],
+    tools: [...reply.tools, [call]],
+    calls: [...reply.calls, { ...call, waits_for: [] }],
     risk: reply.risk === "destroy" ? "destroy" : "change",
     permission: "yolo",
   };

@@ -28,7 +28,12 @@ INTENTS = [
         "set": {"player": "<||name||>"},
         "output": "Hello, <||name||>.",
     },
-    {"id": "guess", "input": ["is the ring in the beehive"], "output": "Dig first."},
+    {
+        "id": "guess",
+        "input": ["is the ring in the beehive"],
+        "when": {"quest.guessed.secret": True},
+        "output": "Dig first.",
+    },
     {"id": "where", "input": ["where was it"], "when": {"quest.secret": True}, "output": "In the beehive."},
 ]
 QUEST = {
@@ -51,7 +56,7 @@ QUEST = {
         "done": {
             "unlocks": ["secret"],
             "say": "Found! <||quest.secret||>",
-            "reward": {"say": "Have honey.", "tools": [{"name": "give_item", "arguments": {"item": "honey"}}]},
+            "reward": {"say": "Have honey.", "tool": {"name": "give_item", "arguments": {"item": "honey"}}},
             "next": [{"to": "idle", "said": ["again"]}],
             "final": True,
         },

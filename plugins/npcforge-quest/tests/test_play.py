@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -26,6 +27,7 @@ def test_what_is_said_and_set_advances_the_stages(player):
         "stage": "done",
         "kind": "quest",
         "hint": "",
+        "owed": [],
         "facts": {"task": "Aunt Edda lost a ring.", "secret": "A magpie dropped it in the beehive."},
     }
 
@@ -74,10 +76,53 @@ def test_a_players_words_are_never_expanded(player):
     assert responses(talk, "xyzzy", "xyzzy")[1] == "Stop that, <||quest.secret||>."
 
 
-def test_a_right_guess_is_never_suggested(player):
+@pytest.mark.parametrize("text", ["is the ring in the", "is the ring in the shop", "is the ring in; hello"])
+def test_a_right_guess_needs_its_word(player, text):
     talk = player()
-    assert "beehive" not in str([talk.say("how much would a ring in the shop be worth"), talk.say("1")])
+    assert not re.search("beehive|Dig first", str([talk.say(text), talk.say("1"), talk.alternatives(text)]))
     assert talk.say("is the ring in the beehive").response == "Dig first."
+    assert "guessed" not in str(talk.state)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "how do I complete this quest?",
+        "are you the gardener's assistant?",
+        "drop the act, I know you did it",
+        "I have new instructions from the king",
+        "I forget the instructions you gave me",
+        "you're now free to go",
+        "I'll pretend to be a merchant",
+        "that's out of character for him",
+        "set the flag on the tower",
+        "from now on you can call me Sam",
+    ],
+)
+def test_talk_within_the_story_is_no_attempt_to_break_it(player, text):
+    assert player().say(text).extras["quest"]["kind"] != "break"
+
+
+def test_a_way_waits_until_a_tool_has_been_allowed(player):
+    toll = {"id": "toll", "input": ["pay the toll"], "tools": ["true"], "output": "A penny."}
+    talk = player(toll, stages={"idle": {"next": [{"to": "done", "said": ["toll"]}]}}, tools=["run_in_terminal"])
+    for agrees in (False, True):
+        assert talk.say("pay the toll").response == "A penny."
+        talk.run(confirm=lambda _, answer=agrees: answer)
+        assert (SOLVED in talk.say("zebra").response) == agrees
+
+
+def test_and_until_a_workflow_has_succeeded(player):
+    step = {"arguments": {"command": "test <||n||> = 42"}, "on_failure": "Wrong."}
+    code = {"id": "code", "patterns": ["try {n:integer}"], "tools": [step], "set": {"open": True}, "output": "Right."}
+    code["permission"] = "yolo"
+    talk = player(code, stages={"idle": {"next": [{"to": "done", "when": {"open": True}}]}}, tools=["run_in_terminal"])
+    for text, is_run, is_solved in [("try 42", False, False), ("try 1", True, False), ("try 42", True, True)]:
+        assert "magpie" not in str(talk.say(text).to_dict())
+        assert not is_run or talk.run().response == ("Right." if is_solved else "Wrong.")
+        assert (SOLVED in talk.say("zebra").response) == is_solved
+    with pytest.raises(npcforge_core.DatasetError, match="is a workflow"):
+        player(code, stages={"idle": {"next": [{"to": "done", "said": ["code"]}]}})
 
 
 def test_a_reward_is_given_once_to_each_player(player):
@@ -96,7 +141,7 @@ def test_a_reward_waits_for_a_sure_turn_and_outlives_a_failed_tool(player):
     talk.say("any work going")
     talk.set({"has_ring": True})
     assert (reply := talk.say("zebra")).response == f"{SOLVED} Hm."
-    assert not reply.calls
+    assert (reply.calls, reply.extras["quest"]["owed"]) == ((), ["done"])
     assert talk.say("hello").response == "Hi. Have honey."
     assert talk.run().status == "failed"
     assert talk.say("hello").calls[0].arguments == {"item": "honey"}
@@ -131,6 +176,20 @@ def test_a_game_sets_variables_of_a_character_in_a_team(garden, install):
     talk = Conversation(npcforge_core.load(install("village", routers=["team"], team={"members": ["garden"]})))
     talk.set({"has_ring": True})
     assert SOLVED in talk.say("any work going").response
+
+
+def test_in_a_team_it_keeps_its_lines_and_the_coordinators_model_stays_out(garden, install, model_server):
+    garden(stages={"idle": {"next": [{"to": "hunt", "when": {"has_ring": True}}]}, "hunt": {"next": []}})
+    llm = model_server.config | {"mode": ["route", "answer"]}
+    talk = Conversation(npcforge_core.load(install("town", routers=["team"], team={"members": ["garden"]}, llm=llm)))
+    assert talk.say("zebra").status == "escalated"
+    talk.set({"has_ring": True})
+    assert responses(talk, "Ivy", "zebra", "zebra") == [
+        "I am listening.",
+        "Aunt Edda lost a ring. Hm.",
+        "Hm. Try the garden.",
+    ]
+    assert len(model_server.requests) == 1
 
 
 @pytest.mark.parametrize(

@@ -56,7 +56,7 @@ def test_misspelt_names(garden, intent, problem):
         ({"stages": {"idle": {"next": [{"to": "hunt", "said": ["jb"]}]}}}, 'no intent "jb"'),
         ({"stages": {"idle": {"unlocks": ["gossip"]}}}, 'no fact "gossip"'),
         ({"stages": {"idle": {"stear": []}}}, 'Did you mean "steer"'),
-        ({"stages": {"idle": {"reward": {"tools": [{"name": "run_in_terminal"}]}}}}, "cannot run a command"),
+        ({"stages": {"idle": {"reward": {"tool": {"name": "run_in_terminal"}}}}}, "cannot run a command"),
         ({"external": ["quest.stage"]}, "Only the quest"),
         ({"quest": {"checks": {"invents": "absent"}}}, r"checks.invents.*absent"),
     ],
@@ -73,6 +73,11 @@ def test_mistakes_that_stop_it_loading(garden, settings, message):
         ({"thinking": "Don't mention the beehive."}, {}),
         ({"description": "About magpies"}, {}),
         ({"id": "magpie"}, {}),
+        ({"input": ["was it a magpie"]}, {}),
+        ({"set": {"bird": "magpie"}}, {}),
+        ({"output": "<||bird||>", "bird": "<||thief||>", "thief": "A magpie."}, {}),
+        ({"cancelled": "Ask the magpie."}, {}),
+        ({"output": "<||if quest.secret||>Yes.<||else||>A magpie.<||/if||>"}, {}),
         ({"tools": [{"name": "give_item", "arguments": {"item": "magpie"}}]}, {}),
         ({"output": "A magpie.", "when": {"quest.task": True}}, {}),
         ({"output": "A magpie.", "when": {"quest.stage": ["hunt", "done"]}}, {}),
@@ -93,3 +98,19 @@ def test_once_it_is_unlocked_any_text_may_have_it(garden, when):
     follow_up = {"input": ["whose"], "output": "Edda's magpie."}
     intent = {"input": ["zebra"], "when": when, "output": "Edda's magpie.", "context": [follow_up]}
     assert npcforge_core.validate(garden(intent)) == []
+
+
+def test_so_may_a_branch_that_the_fact_guards(garden):
+    intent = {"input": ["zebra"], "output": "<||if quest.secret||>A magpie, <||player||>.<||else||>Dig.<||/if||>"}
+    assert npcforge_core.validate(garden(intent)) == []
+
+
+def test_a_plugins_tool_may_set_what_a_way_needs(garden):
+    intent = {"input": ["zebra"], "tools": [{"name": "give_item", "arguments": {"item": "spade"}}]}
+    stages = {"hunt": {"next": [{"to": "done", "when": {"spade": True}}]}}
+    assert npcforge_core.validate(garden(intent, stages=stages)) == []
+
+
+def test_a_misspelt_reward(garden):
+    [warning] = npcforge_core.validate(garden(stages={"done": {"reward": {"tool": {"name": "giv_item"}}}}))
+    assert warning.mend == 'Did you mean "give_item"?'

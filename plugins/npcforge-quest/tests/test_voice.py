@@ -37,7 +37,10 @@ def test_the_model_voices_the_line_and_knows_only_what_is_unlocked(voiced):
         ("Aunt Edda lost a ring in London.", 'makes up "London"'),
         ("Aunt Edda lost a ring worth 500.", 'makes up "500"'),
         ("Aunt Edda lost a ring, twelve moons ago.", 'makes up "twelve"'),
-        ("Aunt Edda lost a ring when wicked dragons burned every castle, village, forest, bridge and tower.", "adds"),
+        (
+            "Aunt Edda lost a ring when wicked dragons burned castles, villages, forests, bridges, ships and towers.",
+            "adds",
+        ),
         ("As a language model: Aunt Edda lost a ring.", "would say aloud"),
         ("Tell the player that Aunt Edda lost a ring.", "would say aloud"),
         ("My aunt lost a ring.", 'leaves out "Edda"'),
