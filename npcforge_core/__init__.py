@@ -15,6 +15,7 @@ from npcforge_core.ndf.diagnostics import DatasetError, Diagnostic
 from npcforge_core.ndf.model import Config, Intent
 from npcforge_core.npc import Npc
 from npcforge_core.part_setup import Setup
+from npcforge_core.portable import compiled_form
 from npcforge_core.routers import Router, Routing, Voice, Voicing
 from npcforge_core.sessions import Session
 from npcforge_core.stores import SessionBackend, SessionStore
@@ -67,6 +68,7 @@ __all__ = [
     "Voice",
     "Voicing",
     "__version__",
+    "compiled_form",
     "hookimpl",
     "load",
     "meets",
