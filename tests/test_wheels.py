@@ -106,3 +106,15 @@ def test_installing_every_plugin_changes_no_answer_and_imports_nothing(environme
     assert observe() == before
     listed = json.loads(run(programs / "npc-forge", "plugins", "--json"))
     assert [each["error"] or None for each in listed] == [None] * (len(plugins) + 2)
+
+
+def test_export_comes_with_its_wheel_and_has_all_its_javascript(environment, build_wheel, npc_folder):
+    programs, pip = environment
+    folder = npc_folder({"input": ["hello"], "output": "Hi."})
+    refusal = subprocess.run([programs / "npc-forge", "export"], capture_output=True, text=True).stderr
+    assert "Plugins can add commands" in refusal
+    pip("install", build_wheel(ROOT / "plugins/npcforge-browser"))
+    for name, program in {"wheel": programs / "npc-forge", "source": "npc-forge"}.items():
+        run(program, "export", folder, "--html", f"{name}/bot.html", "--js", f"{name}/bot.js")
+    for name in ("bot.html", "bot.js", "bot.d.ts"):
+        assert Path("wheel", name).read_bytes() == Path("source", name).read_bytes()
