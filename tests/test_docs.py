@@ -11,7 +11,7 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
 # termy shows its own commands after "$ " too, so only these programs start an example.
-COMMAND = re.compile(r"^\$ ((?:termy|npc-forge) .*)\n", re.MULTILINE)
+COMMAND = re.compile(r"^\$ ((?:termy|npc-forge|node) .*)\n", re.MULTILINE)
 PROGRESS = re.compile(r"^Preparing \S+: .*\n", re.MULTILINE)  # which a first build or a slow machine shows
 # The tutorial needs one shell and an environment of its own, which test_tutorial.py gives it.
 WITH_EXAMPLES = [
@@ -20,7 +20,8 @@ WITH_EXAMPLES = [
 
 
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
-def test_examples(page, monkeypatch, write_files):
+def test_examples(page, monkeypatch, write_files, require):
+    require(*["node"] * ("\n$ node " in page.read_text()))
     monkeypatch.syspath_prepend(Path.cwd())
     names = {}
     for language, title, text in BLOCK.findall(page.read_text()):

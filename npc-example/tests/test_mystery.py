@@ -1,8 +1,10 @@
 """A scripted player, through each front end."""
 
 import subprocess
+from pathlib import Path
 
 from openai import OpenAI
+from playwright.sync_api import expect
 
 import npcforge_core
 
@@ -35,3 +37,14 @@ def test_through_the_gateway(walkthrough, start_gateway):
     assert ["Tobin" in reply.to_json() for reply in replies] == solved
     assert replies[-2].choices[0].message.tool_calls[0].function.name == "give_item"
     assert replies[-1].npc_forge["extras"]["quest"]["stage"] == "solved"
+
+
+def test_in_the_exported_page(walkthrough, visit):
+    subprocess.run(["npc-forge", "export", "example", "--html", "ferry.html"], check=True)
+    player = visit(Path("ferry.html").absolute().as_uri())
+    for line in walkthrough[:-2]:
+        player.say(line)
+    expect(player.page.get_by_role("log")).not_to_contain_text("Tobin")
+    player.page.reload()
+    expect(solved := player.say(walkthrough[-2])).to_contain_text("Tobin")
+    expect(solved.locator(".proposal")).to_contain_text("give_item")
