@@ -27,7 +27,7 @@ def inn(install):
         {"id": "stranger", "input": ["my room"], "output": "You have none."},
         {
             "id": "song",
-            "patterns": ["play {tune}"],
+            "patterns": ["play {tune:text}"],
             "tools": [{"name": "play", "arguments": {"tune": "<||tune||>"}}],
             "output": "Gladly.",
             "permission": "yolo",
