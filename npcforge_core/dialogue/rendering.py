@@ -83,7 +83,7 @@ class Renderer:
         for name, value in self._intent.assignments.items():
             if isinstance(value, dict):
                 value = _as_number(self._variables.get(name)) + value["add"]
-            values[name] = self.prose(value) if isinstance(value, str) else value
+            values[name] = self.prose(value) if isinstance(value, str) else _tidy(value)
         return values
 
     def _parts(self, source: str, between: str = " ") -> Iterator[str | Datum]:
@@ -232,7 +232,12 @@ def _late_values(intent: Intent, environment: Environment) -> dict[str, str]:
 
 
 def _as_text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return value if isinstance(value, str) else json.dumps(_tidy(value), ensure_ascii=False)
+
+
+def _tidy(value: Any) -> Any:
+    """2.0 is 2, as it would be once a save game had been through JavaScript."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _text(part: str | Datum) -> str:
@@ -245,7 +250,6 @@ def _percent_encoded(text: str, keep: bytes) -> str:
 
 def _as_number(value: Any) -> float:
     try:
-        number = float(value or 0)
+        return float(value or 0)
     except (TypeError, ValueError):
         return 0
-    return int(number) if number.is_integer() else number

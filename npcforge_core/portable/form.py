@@ -23,7 +23,7 @@ def form_of(npc: Npc) -> dict[str, Any]:
     store, definitions, intents = dataset.store, dataset.definitions, list(dataset.values())
     programs = Programs(definitions.rules)
     patterns, phrases = _strings(dataset, "patterns"), _strings(dataset, "phrases")
-    phrase_numbers, effects = _numbered(phrases), _numbered(map(_effect, intents))
+    phrase_numbers, effects, order = _numbered(phrases), _numbered(map(_effect, intents)), _numbered(sorted(dataset))
     type_names = {name for intent in intents for slot in intent.slots.values() for name in slot.types}
     form = {
         "version": VERSION,
@@ -31,7 +31,10 @@ def form_of(npc: Npc) -> dict[str, Any]:
         "config": {key: getattr(npc.config, key) for key in (*_SETTINGS, "suggestions")},
         "language": {**definitions.language, "changes": sorted(dataset.language.changes)},
         "entries": dataset.entries,
-        "intents": [_intent(dataset, each, phrase_numbers) | {"effect": effects[_effect(each)]} for each in intents],
+        "intents": [
+            _intent(dataset, each, phrase_numbers) | {"effect": effects[_effect(each)], "order": order[each.id]}
+            for each in intents
+        ],
         "tags": definitions.tags,
         "prose_tags": sorted(definitions.prose_tags),
         "markup": programs.markup(_texts(dataset)),

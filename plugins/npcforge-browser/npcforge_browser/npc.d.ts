@@ -65,6 +65,12 @@ export interface Reply {
 /** Runs one call. What it returns, text or JSON, is the output, and throwing fails the call. */
 export type Tools = (call: ToolCall) => unknown;
 
+export interface Host {
+  tools: Tools;
+  /** Asks the player, unless the reply's permission is "yolo". Only true is a yes. */
+  confirm?: (reply: Reply) => boolean | Promise<boolean>;
+}
+
 export interface Outcome {
   status: "nothing to run" | "not permitted" | "succeeded" | "failed";
   results: { output: string; exit_code: number }[];
@@ -78,7 +84,7 @@ export const npc: {
   /** Take one turn, of a new conversation unless a state is given. It runs no tool. */
   respond(text: string, options?: Options): Reply;
   /** The intents that the text may mean, best first and with no threshold. */
-  rank(text: string, limit?: number): { intent: string; confidence: number }[];
+  rank(text: string, limit?: number, options?: Options): { intent: string; confidence: number }[];
 };
 export default npc;
 
@@ -88,6 +94,6 @@ export class Conversation {
   say(text: string): Reply;
   /** null unsets a variable. */
   set(variables: Variables): void;
-  /** Run the last reply's calls, once. Unless its permission is "yolo", `confirm` has to give true. */
-  run(host: { tools: Tools; confirm?: (reply: Reply) => boolean | Promise<boolean> }): Promise<Outcome>;
+  /** Run the last reply's calls, once. Await it before the next `say`. */
+  run(host: Host): Promise<Outcome>;
 }

@@ -2,7 +2,11 @@
 
 /**
  * @typedef {Record<string, any>} Json
- * @typedef {{text: string, variables: Json, ask: (member: string, text: string, options: Json) => Json}} Routing
+ * @typedef {object} Routing
+ * @property {string} text
+ * @property {Json} variables
+ * @property {(member: string, text: string, options: Json) => Json} ask
+ * @property {(when: Json, variables: Json) => boolean} meets
  */
 
 const PREFIX = "quest.";
@@ -23,7 +27,7 @@ export default function (story) {
  * @param {Routing} routing
  */
 function play(story, routing) {
-  const progress = new Progress(story, routing.variables);
+  const progress = new Progress(story, routing);
   progress.advance(routing.variables, progress.said);
   const opening = progress.announcements.splice(0);
   progress.said = null;
@@ -67,18 +71,20 @@ class Progress {
   announcements = [];
   stageName = "";
   #story;
+  #meets;
 
   /**
    * @param {Json} story
-   * @param {Json} variables
+   * @param {Routing} routing
    */
-  constructor(story, variables) {
+  constructor(story, { variables, meets }) {
     const saved = variables.quest ?? { version: VERSION, reached: [], rewarded: [], wandering: 0 };
     const hasLists = Array.isArray(saved.reached) && Array.isArray(saved.rewarded);
     if (saved.version !== VERSION || !hasLists || !Number.isInteger(saved.wandering)) {
       throw new Error("The quest in this state is damaged, or was saved by a newer version of npcforge-quest.");
     }
     this.#story = story;
+    this.#meets = meets;
     /** @type {string[]} */
     this.reached = [...new Set([story.start, ...saved.reached])];
     /** @type {string[]} */
@@ -123,7 +129,7 @@ class Progress {
     const isOpen = (/** @type {Json} */ way) =>
       !seen.includes(way.to) &&
       (!way.said.length || (seen.length === 1 && way.said.includes(said))) &&
-      Object.entries(way.when).every(([name, wanted]) => holds(wanted, own(this.among(variables), name)));
+      this.#meets(way.when, this.among(variables));
     for (let way = this.stage.next.find(isOpen); way; way = this.stage.next.find(isOpen)) {
       this.#enter(way.to);
       this.announcements.push(this.stage.say);
@@ -226,23 +232,6 @@ function withCall(reply, call) {
     risk: reply.risk === "destroy" ? "destroy" : "change",
     permission: "yolo",
   };
-}
-
-/**
- * One condition of a `when`.
- * @param {any} wanted
- * @param {any} actual
- * @returns {boolean}
- */
-function holds(wanted, actual) {
-  if (wanted === null || typeof wanted === "boolean") {
-    return Boolean(actual && (typeof actual !== "object" || Object.keys(actual).length)) === Boolean(wanted);
-  }
-  if (Array.isArray(wanted)) return wanted.some((each) => holds(each, actual));
-  if (typeof wanted === "string") return actual !== undefined && String(actual).toLowerCase() === wanted.toLowerCase();
-  const number = Number(actual || 0);
-  const { min = number, max = number } = typeof wanted === "number" ? { min: wanted, max: wanted } : wanted;
-  return min <= number && number <= max;
 }
 
 /**

@@ -85,9 +85,12 @@ export function dumps(value) {
   if (value instanceof Numeral) return value.isWhole ? String(BigInt(value.digits)) : floatText(Number(value.digits));
   if (typeof value === "number") return Number.isInteger(value) ? String(BigInt(value)) : floatText(value);
   if (Array.isArray(value)) return `[${value.map(dumps).join(", ")}]`;
-  if (typeof value === "string") return `"${value.replace(/[^ !#-[\]-\uffff]/g, (each) => JSON.stringify(each).slice(1, -1))}"`;
+  if (typeof value === "string")
+    return `"${value.replace(/[^ !#-[\]-\uffff]/g, (each) => JSON.stringify(each).slice(1, -1))}"`;
   if (value === null || typeof value !== "object") return JSON.stringify(value);
-  return `{${entries(value).map(([key, part]) => `${dumps(key)}: ${dumps(part)}`).join(", ")}}`;
+  return `{${entries(value)
+    .map(([key, part]) => `${dumps(key)}: ${dumps(part)}`)
+    .join(", ")}}`;
 }
 
 /** @param {string} text JSON, which is returned with only ASCII in it. */

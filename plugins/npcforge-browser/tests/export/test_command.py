@@ -56,7 +56,7 @@ def test_a_strict_typescript_program_compiles_and_runs(export, inn, require, wri
     compiled = subprocess.run([tsc, *options, "game.ts"], capture_output=True, text=True)
     assert compiled.returncode == 0, compiled.stdout
     seen = json.loads(subprocess.check_output(["node", "game.js"]))
-    assert seen == ["Marta", "en", "Ale 2.", "charge", "succeeded", "charge done", "3 gold.", "hello"]
+    assert seen == ["Marta", "en-US", "Ale 2.", "charge", "succeeded", "charge done", "3 gold.", "hello"]
 
 
 @pytest.mark.parametrize(

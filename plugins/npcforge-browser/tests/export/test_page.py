@@ -19,7 +19,8 @@ npcforge.connect({
 });
 """
 OUTER = """<!doctype html><link rel="icon" href="data:,">
-<iframe src="inn.html" sandbox="allow-scripts allow-forms" width="600" height="600"></iframe><iframe srcdoc="."></iframe>
+<iframe src="inn.html" sandbox="allow-scripts allow-forms" width="600" height="600"></iframe>
+<iframe srcdoc="."></iframe>
 <script>
 window.log = [];
 window.post = (message) => frames[0].postMessage({ npcforge: 1, ...message }, "*");

@@ -124,12 +124,18 @@ export class Dataset {
   slotType(intent, name, typeName = "") {
     const slot = lookUp(this.intent(intent.id).slots, name);
     const chosen = typeName || (slot.types[0] ?? "");
-    return setDefault(setDefault(this.#slotTypes, slot, () => new Map()), chosen, () => {
-      const named = chosen ? setDefault(this.#types, JSON.stringify(chosen), () => this.#namedType(chosen)) : undefined;
-      if (named && !slot.values.length) return named;
-      const key = JSON.stringify([name, chosen, slot.values]);
-      return setDefault(this.#types, key, () => listedType(name, slot.values, this.language, named));
-    });
+    return setDefault(
+      setDefault(this.#slotTypes, slot, () => new Map()),
+      chosen,
+      () => {
+        const named = chosen
+          ? setDefault(this.#types, JSON.stringify(chosen), () => this.#namedType(chosen))
+          : undefined;
+        if (named && !slot.values.length) return named;
+        const key = JSON.stringify([name, chosen, slot.values]);
+        return setDefault(this.#types, key, () => listedType(name, slot.values, this.language, named));
+      },
+    );
   }
 
   /** @param {string} name */

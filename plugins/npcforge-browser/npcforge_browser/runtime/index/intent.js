@@ -27,6 +27,7 @@ import { Role } from "../text/language.js";
  * @typedef {object} Intent
  * @property {string} id
  * @property {number} number
+ * @property {number} order Its place in the order of the ids, which settles a tie.
  * @property {string} description
  * @property {string} category
  * @property {string[]} counter_examples
@@ -80,10 +81,12 @@ export const readCues = ([before, after, strict, narrow = 0]) => ({
 });
 
 /** @type {(intent: Intent, slots: string[]) => boolean} */
-export const canDoWith = ({ requires_one_of: needed }, slots) => !needed.length || needed.some((name) => slots.includes(name));
+export const canDoWith = ({ requires_one_of: needed }, slots) =>
+  !needed.length || needed.some((name) => slots.includes(name));
 
 /** @type {(intent: Intent, slots: Map<string, string>) => boolean} */
-export const lacksAValue = (intent, slots) => [...intent.slots].some(([name, slot]) => slot.required && !slots.has(name));
+export const lacksAValue = (intent, slots) =>
+  [...intent.slots].some(([name, slot]) => slot.required && !slots.has(name));
 
 /** The word that stands for a value in an example. @param {string} family */
 export const placeholder = (family) => `{${family}}`;

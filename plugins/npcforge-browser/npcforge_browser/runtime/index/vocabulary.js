@@ -104,7 +104,8 @@ const isOneEditAway = (one, other) => {
   if (Math.abs(one.length - other.length) > 1) return false;
   let [start, end, otherEnd] = [0, one.length, other.length];
   while (start < end && one[start] === other[start]) start++;
-  while (end > start && otherEnd > start && one[end - 1] === other[otherEnd - 1]) [end, otherEnd] = [end - 1, otherEnd - 1];
+  while (end > start && otherEnd > start && one[end - 1] === other[otherEnd - 1])
+    [end, otherEnd] = [end - 1, otherEnd - 1];
   if (Math.max(end, otherEnd) - start === 1) return true;
   return end === otherEnd && end - start === 2 && one[start] === other[start + 1] && one[start + 1] === other[start];
 };

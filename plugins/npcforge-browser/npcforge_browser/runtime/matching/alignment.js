@@ -122,9 +122,15 @@ class Aligner {
     this.#budget.spend();
     switch (node.kind) {
       case "words":
-        return this.#take(frontier, node.keys.flatMap((key) => this.words.get(key)?.map((at) => this.#literal(at, key)) ?? []));
+        return this.#take(
+          frontier,
+          node.keys.flatMap((key) => this.words.get(key)?.map((at) => this.#literal(at, key)) ?? []),
+        );
       case "series":
-        return node.parts.reduce((reached, part) => (reached.size ? this.#advance(part, reached, intent) : reached), frontier);
+        return node.parts.reduce(
+          (reached, part) => (reached.size ? this.#advance(part, reached, intent) : reached),
+          frontier,
+        );
       case "maybe":
         return this.#merge([frontier, this.#advance(node.part, frontier, intent)]);
       case "rule":
@@ -178,7 +184,10 @@ class Aligner {
         if ((used & needed) === needed) complete.push(reached);
         for (const [number, part] of parts.entries()) {
           if (used & bits[number]) continue;
-          const [after, next] = [this.#advance(part.kind === "maybe" ? part.part : part, reached, intent), used | bits[number]];
+          const [after, next] = [
+            this.#advance(part.kind === "maybe" ? part.part : part, reached, intent),
+            used | bits[number],
+          ];
           if (after.size) following.set(next, this.#merge([following.get(next) ?? new Map(), after]));
         }
       }
@@ -195,10 +204,12 @@ class Aligner {
     return setDefault(this.#values, [intent.number, slot, type, strict].join("\0"), () => {
       const worth = this.#request.dataset.types.has(type) ? 2 : 1;
       const fillings = [...typedFillings(this.#request, intent, slot, type)];
-      return fillings.filter(({ basis }) => !strict || basis !== "bare").map((found) => {
-        const gain = [sum(this.weights.slice(found.start, found.end)), 0, isEvident(found) ? worth : 0, 0, 0, 0];
-        return { start: found.start, end: found.end, reading: { gain, literals: [], fillings: [found] } };
-      });
+      return fillings
+        .filter(({ basis }) => !strict || basis !== "bare")
+        .map((found) => {
+          const gain = [sum(this.weights.slice(found.start, found.end)), 0, isEvident(found) ? worth : 0, 0, 0, 0];
+          return { start: found.start, end: found.end, reading: { gain, literals: [], fillings: [found] } };
+        });
     });
   }
 
@@ -219,7 +230,10 @@ class Aligner {
         weight += this.weights[end - 1];
         if (!mayBeText(this.#request, intent, slot, start, end)) continue;
         const gain = [weight, 0, 0, 0, 0, end - start];
-        reached.set(end, extended(reading, { gain, literals: [], fillings: [{ slot, start, end, value: "", basis: "text" }] }));
+        reached.set(
+          end,
+          extended(reading, { gain, literals: [], fillings: [{ slot, start, end, value: "", basis: "text" }] }),
+        );
       }
       return reached;
     });
@@ -292,7 +306,10 @@ const extended = (reading, more) => ({
 
 /** @type {(slot: string, reading: Reading) => Move} */
 const asOption = (slot, { gain, literals, fillings }) => {
-  const positions = [...literals.map((each) => each.position), ...fillings.flatMap((each) => [each.start, each.end - 1])];
+  const positions = [
+    ...literals.map((each) => each.position),
+    ...fillings.flatMap((each) => [each.start, each.end - 1]),
+  ];
   const [start, end] = [Math.min(...positions), Math.max(...positions) + 1];
   const filling = fillings[0] ?? { slot, start, end: start, value: "yes", basis: "evident" };
   return { start, end, reading: { gain, literals, fillings: [{ ...filling, phrase: range(start, end) }] } };

@@ -5,7 +5,16 @@ import { lookUp, range, sortedBy, stopOf } from "../python.js";
 import { WORD } from "../text/shapes.js";
 import { GRAMMAR, SKIPPABLE } from "../text/utterance.js";
 import { withTypos } from "./alignment.js";
-import { isAnnounced, isEvident, isGuess, mayBeText, opensWithQuote, slotsOf, textLimit, typedFillings } from "./values.js";
+import {
+  isAnnounced,
+  isEvident,
+  isGuess,
+  mayBeText,
+  opensWithQuote,
+  slotsOf,
+  textLimit,
+  typedFillings,
+} from "./values.js";
 
 /**
  * @import { Cues, Intent } from "../index/intent.js"
@@ -31,17 +40,21 @@ export const assign = (request, intent) => {
     const options = sortedBy(scorer.options(name), (option) => -option.worth).slice(0, BEAM);
     if (!options.length) continue;
     const extended = beam.flatMap(({ worth, chosen }) =>
-      options.filter((option) => !chosen.some((other) => overlap(option.filling, other.filling))).map((option) => {
-        const follows = chosen.every((other) => other.filling.start < option.filling.start);
-        return { worth: worth + option.worth + IN_ORDER * Number(follows), chosen: [...chosen, option] };
-      }),
+      options
+        .filter((option) => !chosen.some((other) => overlap(option.filling, other.filling)))
+        .map((option) => {
+          const follows = chosen.every((other) => other.filling.start < option.filling.start);
+          return { worth: worth + option.worth + IN_ORDER * Number(follows), chosen: [...chosen, option] };
+        }),
     );
     const without = beam.map(({ worth, chosen }) => ({ worth: worth - Number(required), chosen }));
     beam = sortedBy([...without, ...extended], (entry) => -entry.worth).slice(0, BEAM);
   }
   const [{ chosen }] = beam;
   const fillings = chosen.map((option) => option.filling);
-  const guesses = chosen.filter(({ trust, filling }) => trust <= TRUST_IN_A_GUESS || isGuess(request.utterance, filling));
+  const guesses = chosen.filter(
+    ({ trust, filling }) => trust <= TRUST_IN_A_GUESS || isGuess(request.utterance, filling),
+  );
   return {
     fillings,
     slots: slotsOf(request, intent, fillings),
@@ -80,7 +93,12 @@ class Scorer {
       ["to", "from", "in"].includes(utterance.direction(at)) ? `→${utterance.direction(at)}` : stem,
     );
     const hasPhrases = [...intent.slots.values()].some((slot) => slot.phrases.length);
-    this.#phrased = hasPhrases ? request.shared(withTypos).phrases(intent).map((move) => phrased(move.reading)) : [];
+    this.#phrased = hasPhrases
+      ? request
+          .shared(withTypos)
+          .phrases(intent)
+          .map((move) => phrased(move.reading))
+      : [];
   }
 
   /** @param {string} slot */
@@ -109,13 +127,21 @@ class Scorer {
    */
   #option(filling, cues) {
     const [{ utterance, dataset, tokens }, { slot, start, end, basis }] = [this.#request, filling];
-    const [before, direction, announced] = [this.#neighbour(start - 1, -1), this.#direction(start), isAnnounced(utterance, start)];
+    const [before, direction, announced] = [
+      this.#neighbour(start - 1, -1),
+      this.#direction(start),
+      isAnnounced(utterance, start),
+    ];
     const [isCued, isDirected] = [cues.before.has(before) || announced, cues.before.has(direction)];
     const against = Boolean(direction && cues.before.size && !announced && !isDirected);
-    const isMisplaced = dataset.slotType(this.#intent, slot).family === "word" && /^(?:\.?\/|~)/.test(tokens[start].text);
+    const isMisplaced =
+      dataset.slotType(this.#intent, slot).family === "word" && /^(?:\.?\/|~)/.test(tokens[start].text);
     const worth =
-      WORTH[basis] + CUE_BEFORE * Number(isCued || isDirected) + CUE_AFTER * Number(cues.after.has(this.#neighbour(end, 1))) +
-      AGAINST_DIRECTION * Number(against) + PATH_FOR_A_WORD * Number(isMisplaced);
+      WORTH[basis] +
+      CUE_BEFORE * Number(isCued || isDirected) +
+      CUE_AFTER * Number(cues.after.has(this.#neighbour(end, 1))) +
+      AGAINST_DIRECTION * Number(against) +
+      PATH_FOR_A_WORD * Number(isMisplaced);
 
     if (basis !== "bare") {
       const trust = basis === "text" ? TRUST_WITHOUT_CUE : against ? TRUST_IN_A_GUESS : 1;
@@ -124,7 +150,9 @@ class Scorer {
     const [{ required }, isNew] = [lookUp(this.#intent.slots, slot), !dataset.vocabulary.knows(tokens[start].key)];
     if (!announced && (cues.strict.has(before) || (cues.strict.size && !isCued))) return null;
     if (announced || (isCued && !this.#intent.wording.stems.has(utterance.stems[start]))) {
-      return announced || required || isDirected ? { filling, worth: worth + Number(isNew), trust: TRUST_IN_A_GUESS } : null;
+      return announced || required || isDirected
+        ? { filling, worth: worth + Number(isNew), trust: TRUST_IN_A_GUESS }
+        : null;
     }
     return isNew && required && !against ? { filling, worth, trust: TRUST_WITHOUT_CUE } : null;
   }

@@ -21,7 +21,10 @@ const TIED = 0.85;
 export const confidence = (dataset, query, best, second, seen, example) => {
   const explained = sum(seen.map((stem) => lookUp(query.masses, stem)));
   let evidence =
-    BASE + PER_LOG_SCORE * Math.log(best) + PER_MARGIN * (best - second) + PER_LOG_EXPLAINED * Math.log(explained + 0.1) -
+    BASE +
+    PER_LOG_SCORE * Math.log(best) +
+    PER_MARGIN * (best - second) +
+    PER_LOG_EXPLAINED * Math.log(explained + 0.1) -
     loneWordDoubt(dataset, query, seen, example);
   evidence += dataset.vectors.leniency * Math.min(1, Math.max(0, 1 - evidence / SURE));
   const odds = (7 / 3) * (27 / 7) ** (evidence / SURE);

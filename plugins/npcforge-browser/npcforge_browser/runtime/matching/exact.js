@@ -18,10 +18,13 @@ export function matchExactly(request) {
   const whole = withInput(request, utterance.key());
   if (whole) return [exactCandidate(request, whole)];
   const kept = utterance.without(IGNORABLE);
-  const intent = kept.length && kept.length < tokens.length && withInput(request, kept.map((at) => tokens[at].key).join(" "));
+  const intent =
+    kept.length && kept.length < tokens.length && withInput(request, kept.map((at) => tokens[at].key).join(" "));
   if (!intent) return [];
   // In "say thanks", a template takes "thanks" as a value, so it is no noise.
-  const inValues = bestFits(request).filter(isComplete).flatMap((fit) => fit.fillings.flatMap(positionsOf));
+  const inValues = bestFits(request)
+    .filter(isComplete)
+    .flatMap((fit) => fit.fillings.flatMap(positionsOf));
   return inValues.every((at) => kept.includes(at)) ? [exactCandidate(request, intent)] : [];
 }
 

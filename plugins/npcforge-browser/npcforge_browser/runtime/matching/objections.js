@@ -29,7 +29,9 @@ export const objections = (request, intent, account) => {
   const [{ utterance, dataset }, { typos, fillings, isLoose }, left] = [request, account, new Set(account.left)];
   if (!left.size && !typos.length) return [];
   const [{ roles, tokens, language }, [verb]] = [utterance, utterance.without(GRAMMAR)];
-  const rules = account.left.some((at) => roles[at] & RESTRICTING) ? [strayValues, negations, qualifiers] : [strayValues];
+  const rules = account.left.some((at) => roles[at] & RESTRICTING)
+    ? [strayValues, negations, qualifiers]
+    : [strayValues];
   const additions = new Set(rules.flatMap((rule) => rule(utterance, intent, left)));
   const doubts = [...opposites(utterance, intent, left), ...looseEnds(utterance, left, fillings)];
   if (intent.hasTools) {
@@ -38,7 +40,10 @@ export const objections = (request, intent, account) => {
   }
   if (intent.risk !== "read" || intent.assignments.length) doubts.push(...anotherMood(request, intent, left));
   if (intent.risk === "destroy") {
-    doubts.push(...account.left.filter((at) => !(roles[at] & GRAMMAR)), ...typos.filter((at) => isLoose || at === verb));
+    doubts.push(
+      ...account.left.filter((at) => !(roles[at] & GRAMMAR)),
+      ...typos.filter((at) => isLoose || at === verb),
+    );
   }
   if (!(additions.size || doubts.length) || account.confidenceWithout(additions) < dataset.config.threshold) return [];
   return utterance.runs([...additions, ...doubts]);
@@ -85,7 +90,9 @@ const isAPreposition = (utterance, position) => {
 /** @type {Rule} */
 const strayValues = (utterance, intent, left) =>
   (intent.acts ? [...left] : []).filter((at) => {
-    const isANumber = utterance.language.numbers.has(utterance.tokens[at].key) || ["minus", "half", "fraction"].includes(utterance.direction(at));
+    const isANumber =
+      utterance.language.numbers.has(utterance.tokens[at].key) ||
+      ["minus", "half", "fraction"].includes(utterance.direction(at));
     return utterance.shapes[at] !== WORD || (isANumber && !utterance.roles[at]);
   });
 
@@ -97,17 +104,26 @@ const anotherMood = ({ utterance, tokens, dataset }, intent, left) => {
   const opening = intent.wording.marks.has(ENQUIRES) ? [] : utterance.opening(Role.ENQUIRIES);
   const asking = opening.filter((at) => left.has(at) && !utterance.language.questionWords.has(tokens[at].key));
   const [verb] = utterance.without(GRAMMAR);
-  return left.has(verb) && !utterance.roles[verb] && dataset.openers.has(utterance.stems[verb]) ? [...asking, verb] : asking;
+  return left.has(verb) && !utterance.roles[verb] && dataset.openers.has(utterance.stems[verb])
+    ? [...asking, verb]
+    : asking;
 };
 
 /** Half of a message must not be done in silence. @type {(utterance: Utterance, left: Set<number>) => number[]} */
 const anotherRequest = (utterance, left) => {
   const content = utterance.without(GRAMMAR);
-  const ands = range(0, utterance.tokens.length).filter((at) => utterance.direction(at) === "and").slice(0, MOST_ANDS);
-  const sides = ands.flatMap((position) => [content.filter((at) => at < position), content.filter((at) => at > position)]);
+  const ands = range(0, utterance.tokens.length)
+    .filter((at) => utterance.direction(at) === "and")
+    .slice(0, MOST_ANDS);
+  const sides = ands.flatMap((position) => [
+    content.filter((at) => at < position),
+    content.filter((at) => at > position),
+  ]);
   return sides.filter((side) => side.every((at) => left.has(at))).flat();
 };
 
 /** @type {(utterance: Utterance, left: Set<number>, fillings: Filling[]) => number[]} */
 const looseEnds = ({ roles }, left, fillings) =>
-  fillings.flatMap(({ basis, start, end }) => (basis === "bare" ? [start - 1, end] : [])).filter((at) => left.has(at) && !roles[at]);
+  fillings
+    .flatMap(({ basis, start, end }) => (basis === "bare" ? [start - 1, end] : []))
+    .filter((at) => left.has(at) && !roles[at]);

@@ -41,13 +41,17 @@ export const makeQuery = (dataset, words) => {
 
   const features = [];
   let missing = 0;
-  for (const key of featureKeys(words.map((word) => senses.get(word)?.word ?? word), stems)) {
+  for (const key of featureKeys(
+    words.map((word) => senses.get(word)?.word ?? word),
+    stems,
+  )) {
     const feature = vectors.find(key);
     if (feature >= 0) features.push(feature);
     else if (key >= FAMILY) missing += FAMILY_WEIGHTS[Math.floor(key / FAMILY)] ** 2;
   }
   const weights = features.map((feature) => vectors.weights[feature]);
-  const scale = credited / totalMass / Math.sqrt(sum(weights.map((weight) => weight * weight)) + unknown ** 2 * missing + strange);
+  const scale =
+    credited / totalMass / Math.sqrt(sum(weights.map((weight) => weight * weight)) + unknown ** 2 * missing + strange);
   return { words, senses, features, values: weights.map((weight) => weight * scale), masses, totalMass };
 };
 
@@ -62,12 +66,17 @@ const chooseSenses = ({ vectors, vocabulary }, words) => {
 
   const credits = new Map(sortedBy(all, (sense) => sense.credit).map((sense) => [sense.stem, sense.credit]));
   const features = sortedBy(credits.keys(), (stem) => stem);
-  const fit = vectors.overlap({ features, values: features.map((stem) => vectors.weights[stem] * lookUp(credits, stem)) });
+  const fit = vectors.overlap({
+    features,
+    values: features.map((stem) => vectors.weights[stem] * lookUp(credits, stem)),
+  });
   /** @param {Sense} sense */
   const support = ({ credit, stem }) =>
     round(credit * vectors.examplesWith(stem).reduce((best, example) => Math.max(best, fit[example]), 0), 5);
-  return new Map(known.map((word) => {
-    const senses = vocabulary.senses(word);
-    return [word, (senses.length > 1 && maxBy(senses, support)) || senses[0]];
-  }));
+  return new Map(
+    known.map((word) => {
+      const senses = vocabulary.senses(word);
+      return [word, (senses.length > 1 && maxBy(senses, support)) || senses[0]];
+    }),
+  );
 };

@@ -64,11 +64,14 @@ class Referents {
    */
   #isOfType(value, kind) {
     const { language, budget } = this.#request.utterance;
-    return setDefault(setDefault(this.#typed, kind, () => new Map()), value, () =>
-      [...new Set([value, afterLast(value, "/") || value])].some((form) => {
-        const [first] = kind.find(new Utterance(quoteValue(form), language, budget), 0);
-        return first !== undefined;
-      }),
+    return setDefault(
+      setDefault(this.#typed, kind, () => new Map()),
+      value,
+      () =>
+        [...new Set([value, afterLast(value, "/") || value])].some((form) => {
+          const [first] = kind.find(new Utterance(quoteValue(form), language, budget), 0);
+          return first !== undefined;
+        }),
     );
   }
 }

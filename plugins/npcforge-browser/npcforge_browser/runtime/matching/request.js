@@ -31,8 +31,17 @@ const STEPS_PER_TOKEN = 6;
 
 /** @type {(intent: string, confidence: number, fields?: Partial<Candidate>) => Candidate} */
 export const candidateOf = (intent, confidence, fields) => ({
-  intent, confidence, status: "probabilistic match", slots: new Map(), guessed: [], corrections: new Map(),
-  unexplained: [], objections: [], yields: false, layer: 0, ...fields,
+  intent,
+  confidence,
+  status: "probabilistic match",
+  slots: new Map(),
+  guessed: [],
+  corrections: new Map(),
+  unexplained: [],
+  objections: [],
+  yields: false,
+  layer: 0,
+  ...fields,
 });
 
 /** The confidence with which it competes. @param {Candidate} candidate */
@@ -44,7 +53,8 @@ export const capped = (candidate, ceiling) => ({ ...candidate, confidence: Math.
 export const allows = ({ context, facts }, { parent, when }) => (!parent || parent === context) && meets(when, facts);
 
 /** @type {(when: Record<string, any>, facts: Map<string, any>) => boolean} */
-export const meets = (when, facts) => Object.entries(when).every(([name, wanted]) => holds(wanted, facts.get(name) ?? null));
+export const meets = (when, facts) =>
+  Object.entries(when).every(([name, wanted]) => holds(wanted, facts.get(name) ?? null));
 
 /** @type {(wanted: any, actual: any) => boolean} */
 const holds = (wanted, actual) => {
@@ -82,7 +92,9 @@ export class Request {
   valuesOf(kind) {
     return setDefault(this.#values, kind, () => {
       this.utterance.budget.spend(STEPS_PER_TOKEN * this.tokens.length);
-      return this.tokens.flatMap((_, start) => Array.from(kind.find(this.utterance, start), (found) => ({ ...found, start })));
+      return this.tokens.flatMap((_, start) =>
+        Array.from(kind.find(this.utterance, start), (found) => ({ ...found, start })),
+      );
     });
   }
 
@@ -124,7 +136,10 @@ function findEvoked({ tokens, corrections, dataset }) {
 
 /** A template yields only to a rival that explains its own words too. @param {Candidate[]} candidates */
 export function holdBackUsurpers(candidates) {
-  const yielding = maxBy(candidates.filter((each) => each.yields), (each) => each.confidence);
+  const yielding = maxBy(
+    candidates.filter((each) => each.yields),
+    (each) => each.confidence,
+  );
   if (!yielding || yielding.confidence < 1) return candidates;
   const values = [...yielding.slots.values()];
   return candidates.map((rival) => {

@@ -34,8 +34,15 @@ const FOLLOW_UP_ADVANTAGE = 0.1;
 const BEHIND_A_FOLLOW_UP = 0.9;
 /** The families that a token's shape suggests, likeliest first. */
 const FAMILIES = toMap({
-  path: ["path"], glob: ["path"], quoted: ["text", "path"], number: ["number"], quantity: ["size", "duration"],
-  url: ["url"], host: ["host", "url"], ip: ["host"], email: ["email"],
+  path: ["path"],
+  glob: ["path"],
+  quoted: ["text", "path"],
+  number: ["number"],
+  quantity: ["size", "duration"],
+  url: ["url"],
+  host: ["host", "url"],
+  ip: ["host"],
+  email: ["email"],
 });
 
 /** @param {Request} request */
@@ -64,7 +71,9 @@ class Resemblance {
     this.#dataset = dataset;
     this.#conditionsMet = dataset.conditions.map((when) => when !== null && meets(when, situation.facts));
     this.#tokenWords = tokens.map((token) => wordsOf(token.key));
-    const unheard = utterance.longest(IGNORABLE).filter(({ start, end }) => !dataset.spoken.has(utterance.key(start, end)));
+    const unheard = utterance
+      .longest(IGNORABLE)
+      .filter(({ start, end }) => !dataset.spoken.has(utterance.key(start, end)));
     const noise = unheard.flatMap(({ start, end }) => range(start, end));
     this.#noise = new Set(noise.length < tokens.length ? noise : []);
   }
@@ -79,7 +88,10 @@ class Resemblance {
       const followUps = this.#search(among);
       const [best, rival] = [followUps, found].map((side) => Math.max(0, ...side.map((each) => each.confidence)));
       const leads = best >= Math.max(dataset.config.threshold, rival - FOLLOW_UP_ADVANTAGE);
-      found = [...followUps, ...found.map((each) => (leads ? capped(each, round(best * BEHIND_A_FOLLOW_UP, 4)) : each))];
+      found = [
+        ...followUps,
+        ...found.map((each) => (leads ? capped(each, round(best * BEHIND_A_FOLLOW_UP, 4)) : each)),
+      ];
     }
     return sortedBy(found, (each) => [-each.confidence, dataset.intent(each.intent).order]);
   }
@@ -90,11 +102,18 @@ class Resemblance {
    * @param {Filling[]} fillings
    */
   contradicts(intent, fillings, floor = 0) {
-    const words = intent.counter_examples.length ? this.#words(this.#placeholders(intent, fillings.filter(isEvident))) : [];
+    const words = intent.counter_examples.length
+      ? this.#words(this.#placeholders(intent, fillings.filter(isEvident)))
+      : [];
     if (!words.length) return false;
-    const [{ vectors }, query, [contrast]] = [this.#dataset, this.#query(words), lookUp(this.#dataset.contrasts, intent.id)];
+    const [{ vectors }, query, [contrast]] = [
+      this.#dataset,
+      this.#query(words),
+      lookUp(this.#dataset.contrasts, intent.id),
+    ];
     /** @param {number} number */
-    const nearestIn = (number) => vectors.products(vectors.examplesOf(number), query).reduce((most, each) => Math.max(most, each), 0);
+    const nearestIn = (number) =>
+      vectors.products(vectors.examplesOf(number), query).reduce((most, each) => Math.max(most, each), 0);
     const contrary = nearestIn(contrast) + ROUNDING;
     if (contrary < floor || contrary < nearestIn(intent.number)) return false;
     const nearest = maxBy(this.#rank(words, [intent.number, contrast])?.best ?? [], (scored) => scored.closeness);
@@ -103,7 +122,13 @@ class Resemblance {
 
   /** Only an intent that could be the answer is examined. The rest are mere suggestions. @param {number[]} among */
   #search(among) {
-    const [{ utterance, wanted }, { intents, config: { threshold } }] = [this.#request, this.#dataset];
+    const [
+      { utterance, wanted },
+      {
+        intents,
+        config: { threshold },
+      },
+    ] = [this.#request, this.#dataset];
     /** @type {Map<number, Candidate | null>} */
     const examined = new Map();
     const suggested = new Map();
@@ -114,7 +139,8 @@ class Resemblance {
       if (!ranking) continue;
       for (const [place, scored] of ranking.best.entries()) {
         const { number, score, confidence } = scored;
-        const isNear = intents[number].slots.size && place < RESCORED && score >= WORTH_RESCORING * ranking.best[0].score;
+        const isNear =
+          intents[number].slots.size && place < RESCORED && score >= WORTH_RESCORING * ranking.best[0].score;
         const couldRise = isNear && (place < ALWAYS_RESCORED || this.#request.evoked.has(number));
         if (!(wanted || couldRise || confidence >= floor)) {
           suggested.set(number, Math.min(confidence, threshold * TIE_RATIO));
@@ -126,7 +152,8 @@ class Resemblance {
       }
     }
     const found = [...examined.values()].filter((each) => each !== null);
-    if (found.some((each) => each.confidence >= threshold) && !found.some((each) => each.objections.length)) return found;
+    if (found.some((each) => each.confidence >= threshold) && !found.some((each) => each.objections.length))
+      return found;
     const others = [...suggested].filter(([number]) => !examined.has(number));
     return [...found, ...others.map(([number, confidence]) => candidateOf(intents[number].id, confidence))];
   }
@@ -135,7 +162,9 @@ class Resemblance {
   #firstReadings() {
     const [{ takesValues, vocabulary }, lifted] = [this.#dataset, new Map()];
     for (const [position, shape] of takesValues ? this.#request.utterance.shapes.entries() : []) {
-      const word = FAMILIES.get(shape)?.map(placeholder).find((each) => vocabulary.senses(each).length);
+      const word = FAMILIES.get(shape)
+        ?.map(placeholder)
+        .find((each) => vocabulary.senses(each).length);
       if (word) lifted.set(position, word);
     }
     return lifted.size ? [lifted, new Map()] : [lifted];
@@ -171,13 +200,20 @@ class Resemblance {
       return (couldRise ? (rescored(positions)?.confidence ?? 0) : scored.confidence) * trust;
     };
     /** @param {number} at */
-    const matters = (at) => !(utterance.roles[at] & GRAMMAR) || (intent.risk !== "read" && utterance.roles[at] & Role.ENQUIRIES);
+    const matters = (at) =>
+      !(utterance.roles[at] & GRAMMAR) || (intent.risk !== "read" && utterance.roles[at] & Role.ENQUIRIES);
     return candidateOf(intent.id, round(scored.confidence * trust * this.#affirmation(intent, left), 4), {
       slots,
       guessed,
       corrections: new Map([...typos].map(([position, word]) => [request.tokens[position].text, word])),
       unexplained: utterance.runs(left.filter(matters)),
-      objections: objections(request, intent, { left, fillings, typos: [...typos.keys()], confidenceWithout, isLoose: true }),
+      objections: objections(request, intent, {
+        left,
+        fillings,
+        typos: [...typos.keys()],
+        confidenceWithout,
+        isLoose: true,
+      }),
     });
   }
 

@@ -36,17 +36,31 @@ export const rank = (dataset, query, search) => {
   }
   const scored = Array.from(classes, ([number, { share, example, closeness }]) => {
     const profile = vectors.examplesOf(number).length > 1 ? vectors.profile(number) : null;
-    const fit = profile ? sum(query.features.map((feature, at) => (profile.get(feature) ?? 0) * query.values[at])) : closeness;
-    return { number, example, closeness, profile, score: round(PROFILE_SHARE * fit + (1 - PROFILE_SHARE) * share, DIGITS) };
+    const fit = profile
+      ? sum(query.features.map((feature, at) => (profile.get(feature) ?? 0) * query.values[at]))
+      : closeness;
+    return {
+      number,
+      example,
+      closeness,
+      profile,
+      score: round(PROFILE_SHARE * fit + (1 - PROFILE_SHARE) * share, DIGITS),
+    };
   });
-  const order = sortedBy(scored.filter(({ score }) => score > 0), ({ score }) => -score);
+  const order = sortedBy(
+    scored.filter(({ score }) => score > 0),
+    ({ score }) => -score,
+  );
   if (!order.length) return { query, best: [] };
 
   const [first, second] = order;
   const profile = first.profile ?? vectors.example(first.example);
   const seen = [...query.masses.keys()].filter((stem) => (profile.get(stem) ?? 0) > 0);
   const scale = confidence(dataset, query, first.score, second?.score ?? 0, seen, first.example) / first.score;
-  return { query, best: order.slice(0, search.limit).map((each) => ({ ...each, confidence: round(scale * each.score, 4) })) };
+  return {
+    query,
+    best: order.slice(0, search.limit).map((each) => ({ ...each, confidence: round(scale * each.score, 4) })),
+  };
 };
 
 /** The examples to compare the request with in full, ascending. @type {(dataset: Dataset, query: Query, search: Search) => number[]} */
@@ -67,7 +81,10 @@ const nearest = ({ vectors, conditionOf }, query, { limit, conditionsMet, among 
   }
   if (examples.length <= wanted) return examples;
   const least = Float64Array.from(examples, (example) => rounded(rough[example])).sort()[examples.length - wanted];
-  examples = sortedBy(examples.filter((example) => rounded(rough[example]) >= least), (example) => -rounded(rough[example]));
+  examples = sortedBy(
+    examples.filter((example) => rounded(rough[example]) >= least),
+    (example) => -rounded(rough[example]),
+  );
   return sortedBy(examples.slice(0, wanted), Number);
 };
 

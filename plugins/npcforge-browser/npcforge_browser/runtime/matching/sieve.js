@@ -42,7 +42,8 @@ export class Sieve {
     switch (node.kind) {
       case "words":
         return node.keys.reduce(
-          (earliest, word) => Math.min(earliest, (this.#positions.get(word)?.find((at) => at >= start) ?? earliest) + 1),
+          (earliest, word) =>
+            Math.min(earliest, (this.#positions.get(word)?.find((at) => at >= start) ?? earliest) + 1),
           this.#never,
         );
       case "gap":
@@ -53,7 +54,10 @@ export class Sieve {
         return this.#earliestEnd(lookUp(this.#request.dataset.rules, node.name), start, intent);
       case "series":
         budget.spend();
-        return node.parts.reduce((at, part, number) => (number && at === this.#never ? at : this.#earliestEnd(part, at, intent)), start);
+        return node.parts.reduce(
+          (at, part, number) => (number && at === this.#never ? at : this.#earliestEnd(part, at, intent)),
+          start,
+        );
       default: {
         budget.spend(node.parts.length);
         const ends = node.parts.map((part) => this.#earliestEnd(part, start, intent));
@@ -75,6 +79,9 @@ export class Sieve {
     utterance.budget.spend(values.length + utterance.pronouns.length);
     const pronouns = situation.referents.length || lookUp(intent.slots, slot).required ? utterance.pronouns : [];
     const possible = [...values.filter(({ evident }) => evident || !strict), ...pronouns];
-    return possible.reduce((earliest, each) => (each.start < start ? earliest : Math.min(earliest, each.end)), this.#never);
+    return possible.reduce(
+      (earliest, each) => (each.start < start ? earliest : Math.min(earliest, each.end)),
+      this.#never,
+    );
   }
 }

@@ -41,8 +41,13 @@ export const isComplete = ({ candidate }) => !candidate.unexplained.length && !c
 export function matchTemplates(request) {
   const found = bestFits(request);
   const held = holdBackUsurpers(found.map((fit) => fit.candidate));
-  const fits = sortedBy(found.map((fit, at) => ({ ...fit, candidate: held[at] })), order);
-  return fits.map((fit) => (areLevel(fit, fits[0]) ? fit.candidate : capped(fit.candidate, standing(fits[0].candidate) * OUTRANKED)));
+  const fits = sortedBy(
+    found.map((fit, at) => ({ ...fit, candidate: held[at] })),
+    order,
+  );
+  return fits.map((fit) =>
+    areLevel(fit, fits[0]) ? fit.candidate : capped(fit.candidate, standing(fits[0].candidate) * OUTRANKED),
+  );
 }
 
 /**
@@ -74,10 +79,17 @@ const fitsOf = (request, only, allowsTypos) => {
   // If a pattern spells out every known word, only an intent that has them all can rival it.
   const known = possible.length > FEW && !request.wanted && !allowsTypos ? knownWords(request) : new Map();
   const speakers = [...known.values()];
-  const fluent = new Set(possible.filter((number) => known.size && speakers.every((own) => own.includes(owners[number]))));
+  const fluent = new Set(
+    possible.filter((number) => known.size && speakers.every((own) => own.includes(owners[number]))),
+  );
   const fits = [...fluent].flatMap(attempt);
   const best = ranked(fits);
-  if (best.length && standing(best[0].candidate) === 1 && !best[0].fillings.flatMap(positionsOf).some((at) => known.has(at))) return best;
+  if (
+    best.length &&
+    standing(best[0].candidate) === 1 &&
+    !best[0].fillings.flatMap(positionsOf).some((at) => known.has(at))
+  )
+    return best;
   return ranked([...fits, ...possible.filter((number) => !fluent.has(number)).flatMap(attempt)]);
 };
 
@@ -96,9 +108,14 @@ function knownWords({ utterance, tokens, dataset }) {
 const uncontradicted = (request, fits) => {
   const top = maxBy(fits, precedence);
   const leaders = fits.filter((fit) => top && areLevel(fit, top));
-  if (leaders.every((fit) => isComplete(fit) && standing(fit.candidate) === 1 && !echoesACounterExample(request, fit))) return fits;
-  return fits.filter(({ intent, fillings }) =>
-    !(intent.counter_examples.length && request.shared(resemblanceOf).contradicts(intent, fillings, CLEARLY_A_COUNTER_EXAMPLE)),
+  if (leaders.every((fit) => isComplete(fit) && standing(fit.candidate) === 1 && !echoesACounterExample(request, fit)))
+    return fits;
+  return fits.filter(
+    ({ intent, fillings }) =>
+      !(
+        intent.counter_examples.length &&
+        request.shared(resemblanceOf).contradicts(intent, fillings, CLEARLY_A_COUNTER_EXAMPLE)
+      ),
   );
 };
 
@@ -111,15 +128,28 @@ function bestPerIntent(fits) {
 /** @type {(request: Request, intent: Intent, patternOrder: number, reading: Reading, weights: number[]) => Fit | null} */
 const fitOf = (request, intent, patternOrder, { gain: [, literal, evident], literals, fillings }, weights) => {
   const [{ utterance, tokens }, { roles, language }] = [request, request.utterance];
-  if (!canDoWith(intent, fillings.map((found) => found.slot))) return null;
+  if (
+    !canDoWith(
+      intent,
+      fillings.map((found) => found.slot),
+    )
+  )
+    return null;
   const inValues = fillings.flatMap(positionsOf);
   const used = [...inValues, ...literals.map((each) => each.position), ...typeNouns(utterance, intent, fillings)];
   const asks = utterance.opening(Role.ENQUIRIES);
-  if (asks.length && inValues.includes(stopOf(asks)) && Math.min(...used) === stopOf(asks) && intent.risk !== "destroy") {
+  if (
+    asks.length &&
+    inValues.includes(stopOf(asks)) &&
+    Math.min(...used) === stopOf(asks) &&
+    intent.risk !== "destroy"
+  ) {
     used.push(...asks);
   }
   const left = [...weights.keys()].filter((at) => weights[at] && !used.includes(at));
-  const typos = literals.filter(({ position, word }) => word !== tokens[position].key && word !== fold(language.possessor(tokens[position].text)));
+  const typos = literals.filter(
+    ({ position, word }) => word !== tokens[position].key && word !== fold(language.possessor(tokens[position].text)),
+  );
 
   const values = fillings.filter((found) => found.start < found.end);
   const earned = Math.max(literal + sum(values.map((found) => CONTENT / (isEvident(found) ? 1 : 2))), 1);
@@ -127,9 +157,11 @@ const fitOf = (request, intent, patternOrder, { gain: [, literal, evident], lite
   const flaws = sum(typos.map(({ word }) => CONTENT / 2 / size(word))) + UNRESOLVED * earned * Number(isUnresolved);
   const [reversed, lead] = [reversals(request, intent, fillings, left), utterance.opening(Role.FUNCTION_WORDS)];
   /** @param {number} at */
-  const cost = (at) => (lead.length > 1 && lead.includes(at) ? PER_LEADING_WORD : reversed.includes(at) ? CONTENT : weights[at]);
+  const cost = (at) =>
+    lead.length > 1 && lead.includes(at) ? PER_LEADING_WORD : reversed.includes(at) ? CONTENT : weights[at];
   /** @param {Set<number>} excused */
-  const confidenceWithout = (excused) => round((earned - flaws) / (earned + sum(left.filter((at) => !excused.has(at)).map(cost))), 4);
+  const confidenceWithout = (excused) =>
+    round((earned - flaws) / (earned + sum(left.filter((at) => !excused.has(at)).map(cost))), 4);
   const confidence = confidenceWithout(new Set());
   if (confidence < WEAKEST) return null;
 
@@ -141,10 +173,17 @@ const fitOf = (request, intent, patternOrder, { gain: [, literal, evident], lite
     guessed: fillings.filter((found) => isGuess(utterance, found)).map((found) => found.slot),
     corrections: new Map(typos.map(({ position, word }) => [tokens[position].text, word])),
     unexplained: utterance.runs([...unexplained, ...texts.filter((at) => roles[at] & Role.QUALIFIERS)]),
-    objections: objections(request, intent, { left, fillings, typos: typos.map((typo) => typo.position), confidenceWithout }),
+    objections: objections(request, intent, {
+      left,
+      fillings,
+      typos: typos.map((typo) => typo.position),
+      confidenceWithout,
+    }),
     yields: fillings.some((found) => hasKnownWords(request, found, weights)),
   });
-  const merits = [literal, evident, Boolean(intent.parent), intent.overlay, intent.strictness, intent.wins_ties].map(Number);
+  const merits = [literal, evident, Boolean(intent.parent), intent.overlay, intent.strictness, intent.wins_ties].map(
+    Number,
+  );
   return { candidate, intent, merits, patternOrder, fillings };
 };
 
@@ -155,13 +194,18 @@ const fitOf = (request, intent, patternOrder, { gain: [, literal, evident], lite
 const reversals = ({ utterance, dataset }, intent, fillings, left) => {
   const before = fillings.map((found) => found.start - 1);
   const passedOver = before.filter((at) => left.includes(at) && ["to", "from"].includes(utterance.direction(at)));
-  const families = passedOver.length ? [...intent.slots.keys()].map((name) => dataset.slotType(intent, name).family) : [];
+  const families = passedOver.length
+    ? [...intent.slots.keys()].map((name) => dataset.slotType(intent, name).family)
+    : [];
   return new Set(families).size < families.length ? passedOver : [];
 };
 
 /** Whether it has just the words of one, or took one of them for a value. @type {(request: Request, fit: Fit) => boolean} */
 const echoesACounterExample = ({ utterance, dataset }, { intent, fillings }) => {
-  const guessed = fillings.filter((found) => !isEvident(found)).flatMap(positionsOf).map((at) => utterance.stems[at]);
+  const guessed = fillings
+    .filter((found) => !isEvident(found))
+    .flatMap(positionsOf)
+    .map((at) => utterance.stems[at]);
   return intent.counter_examples.map(dataset.utterance).some((contrary) => {
     const [own, said] = [stemsOf(contrary, IGNORABLE), stemsOf(utterance, IGNORABLE)];
     const isTheSame = own.size === said.size && [...own].every((stem) => said.has(stem));
@@ -177,6 +221,11 @@ const hasKnownWords = ({ utterance, tokens, dataset: { vocabulary } }, found, we
   if (!["bare", "text"].includes(found.basis) || isAnnounced(utterance, found.start)) return false;
   const content = positionsOf(found).filter((at) => weights[at] === CONTENT);
   const positions = content.length ? content : positionsOf(found);
-  const words = positions.slice(0, 16).filter((at) => utterance.shapes[at] === WORD).map((at) => tokens[at].key);
-  return 2 * words.filter((word) => vocabulary.knows(word) || vocabulary.corrections(word).length).length >= positions.length;
+  const words = positions
+    .slice(0, 16)
+    .filter((at) => utterance.shapes[at] === WORD)
+    .map((at) => tokens[at].key);
+  return (
+    2 * words.filter((word) => vocabulary.knows(word) || vocabulary.corrections(word).length).length >= positions.length
+  );
 };

@@ -46,7 +46,10 @@ export function* typedFillings(request, intent, slot, typeName = "") {
   utterance.budget.spend(STEPS_PER_VALUE * found.length);
   /** @type {Filling[]} */
   const singles = found
-    .filter(({ start, end, evident }) => evident || !(namesTheSlot(utterance, intent, start, end) || isAKind(utterance, start)))
+    .filter(
+      ({ start, end, evident }) =>
+        evident || !(namesTheSlot(utterance, intent, start, end) || isAKind(utterance, start)),
+    )
     .filter(({ start, end }) => !many || !utterance.source(start, end).includes(SEPARATOR))
     .map(({ start, end, value, evident }) => ({ slot, start, end, value, basis: evident ? "evident" : "bare" }));
   if (many) yield* lists(request, singles, kind);
@@ -165,7 +168,11 @@ export const slotsOf = ({ utterance, dataset }, intent, fillings) => {
   const slots = new Map();
   for (const { slot, start, end, value, basis } of fillings) {
     if (basis !== "text") slots.set(slot, value);
-    else slots.set(slot, dataset.slotType(intent, slot).short ? utterance.source(start, end) : textValue(utterance, start, end));
+    else
+      slots.set(
+        slot,
+        dataset.slotType(intent, slot).short ? utterance.source(start, end) : textValue(utterance, start, end),
+      );
   }
   return new Map([...slots].filter(([, value]) => value !== null));
 };

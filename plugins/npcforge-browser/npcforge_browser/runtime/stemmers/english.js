@@ -29,7 +29,7 @@ export function stem(typed) {
   const marked = bare.replace(/^y/, "Y").replace(/([aeiouy])y/g, "$1Y");
   const first = FIRST_REGION.exec(marked)?.[0].length ?? marked.length;
   const second = first + (SECOND_REGION.exec(marked.slice(first))?.[0].length ?? marked.length - first);
-  let word = withoutTense(withoutPlural(marked), first).replace(/(?<=[^][^aeiouy])[yY]$/u, "i");
+  let word = withoutTense(withoutPlural(marked), first).replace(/(?<=.[^aeiouy])[yY]$/su, "i");
 
   let [rest, ending] = cut(word, ENDING_2);
   const mayGo = ending === "ogi" ? rest.endsWith("l") : ending !== "li" || /[cdeghkmnrt]$/.test(rest);
@@ -55,7 +55,7 @@ function withoutPlural(whole) {
   const [rest, ending] = cut(word, /(?:sses|ied|ies|us|ss|s)$/);
   if (ending === "sses") return `${rest}ss`;
   if (ending === "ied" || ending === "ies") return rest + ([...rest].length > 1 ? "i" : "ie");
-  return ending === "s" && /[aeiouy][^]/.test(rest) ? rest : word;
+  return ending === "s" && /[aeiouy]./s.test(rest) ? rest : word;
 }
 
 /**

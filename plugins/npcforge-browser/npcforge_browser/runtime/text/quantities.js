@@ -16,7 +16,9 @@ const MOST_NUMBER_WORDS = 16;
 /** Each number that begins at a token, the longest last. @type {(utterance: Utterance, start: number) => Quantity[]} */
 export const numbersAt = (utterance, start) => {
   if (utterance.direction(start) !== "minus" || start + 1 >= utterance.tokens.length) return unsigned(utterance, start);
-  return unsigned(utterance, start + 1).filter(([, digits]) => isDigits(digits[0])).map(([end, digits]) => [end, `-${digits}`]);
+  return unsigned(utterance, start + 1)
+    .filter(([, digits]) => isDigits(digits[0]))
+    .map(([end, digits]) => [end, `-${digits}`]);
 };
 
 /** @type {(utterance: Utterance, start: number) => Quantity[]} */
@@ -114,7 +116,10 @@ export const amountsAt = (utterance, first, units) => {
 function termAt(utterance, start, units) {
   const [{ key }, direction] = [utterance.tokens[start], utterance.direction(start)];
   if (key && !key.replace(ATTACHED_UNIT, "")) {
-    const terms = [...key.matchAll(ATTACHED_UNIT)].map(([, count, unit]) => [toFloat(count) ?? 0, units.get(unit) ?? 0]);
+    const terms = [...key.matchAll(ATTACHED_UNIT)].map(([, count, unit]) => [
+      toFloat(count) ?? 0,
+      units.get(unit) ?? 0,
+    ]);
     const amount = sum(terms.map(([count, unit]) => count * unit));
     return terms.every(([, unit]) => unit) ? { end: start + 1, amount, unit: 0 } : null;
   }
@@ -134,7 +139,8 @@ function termAt(utterance, start, units) {
 }
 
 /** @type {(utterance: Utterance, start: number) => boolean} */
-const isAndAHalf = (utterance, start) => ["and", "one", "half"].every((word, step) => utterance.direction(start + step) === word);
+const isAndAHalf = (utterance, start) =>
+  ["and", "one", "half"].every((word, step) => utterance.direction(start + step) === word);
 
 /** @param {number} number */
 const plain = (number) => rstrip(rstrip(fixed(number, 6), "0"), ".");

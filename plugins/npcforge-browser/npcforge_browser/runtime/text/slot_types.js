@@ -54,7 +54,8 @@ const unspacedName = (utterance, start) => {
   if (!head(text.slice(tokens[start].end), LONGEST_UNSPACED_NAME).includes(".")) return [];
   for (const end of range(start + 1, Math.min(start + LONGEST_UNSPACED_NAME, tokens.length))) {
     if (tokens[end].start !== tokens[end - 1].end) break;
-    if (tokens[end].key.startsWith(".")) return [{ end: end + 1, value: utterance.source(start, end + 1), evident: true }];
+    if (tokens[end].key.startsWith("."))
+      return [{ end: end + 1, value: utterance.source(start, end + 1), evident: true }];
   }
   return [];
 };
@@ -72,8 +73,12 @@ const letter = ({ tokens }, start) => {
 };
 
 /** @type {(read: (utterance: Utterance, start: number) => Quantity[], valid?: (digits: string) => boolean) => Finder} */
-const quantity = (read, valid = Boolean) => (utterance, start) =>
-  read(utterance, start).filter(([, value]) => valid(value)).map(([end, value]) => ({ end, value, evident: true }));
+const quantity =
+  (read, valid = Boolean) =>
+  (utterance, start) =>
+    read(utterance, start)
+      .filter(([, value]) => valid(value))
+      .map(([end, value]) => ({ end, value, evident: true }));
 
 /** @type {(utterance: Utterance, start: number) => Quantity[]} */
 const sizesAt = (utterance, start) =>
@@ -156,10 +161,15 @@ export const regexType = (name, expression) => {
  */
 export const listedType = (name, values, language, otherwise) => {
   const byKey = new Map(values.map(([phrase, value]) => [phraseKey(phrase), value]));
-  const stemmed = otherwise ? [] : [...byKey].map(([key, value]) => ({ stems: key.split(" ").map(language.stem), value }));
+  const stemmed = otherwise
+    ? []
+    : [...byKey].map(([key, value]) => ({ stems: key.split(" ").map(language.stem), value }));
   const byStems = new Map(stemmed.map(({ stems, value }) => [JSON.stringify(stems), value]));
   const longest = [...byKey.keys()].reduce((most, key) => Math.max(most, count(key, " ") + 1), 0);
-  const openings = new Set([...[...byKey.keys()].map((key) => key.split(" ")[0]), ...stemmed.map(({ stems }) => stems[0])]);
+  const openings = new Set([
+    ...[...byKey.keys()].map((key) => key.split(" ")[0]),
+    ...stemmed.map(({ stems }) => stems[0]),
+  ]);
 
   /** @type {(utterance: Utterance, start: number) => Found[]} */
   const listedAt = (utterance, start) => {
@@ -168,7 +178,9 @@ export const listedType = (name, values, language, otherwise) => {
     const ends = range(start + 1, Math.min(start + longest, utterance.tokens.length) + 1);
     /** @type {(table: Map<string, string>, keyTo: (end: number) => string) => Found[]} */
     const foundIn = (table, keyTo) =>
-      ends.filter((end) => table.has(keyTo(end))).map((end) => ({ end, value: lookUp(table, keyTo(end)), evident: true }));
+      ends
+        .filter((end) => table.has(keyTo(end)))
+        .map((end) => ({ end, value: lookUp(table, keyTo(end)), evident: true }));
     const listed = foundIn(byKey, (end) => utterance.key(start, end));
     if (listed.length || utterance.roles[start]) return listed;
     return foundIn(byStems, (end) => JSON.stringify(utterance.stems.slice(start, end)));

@@ -29,7 +29,11 @@ export function fold(text) {
 /** @param {string} text */
 function withPlainMarks(text) {
   const bare = text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "");
-  return bare.replace(/[’‘ʼ]/g, "'").replace(/[“”]/g, '"').replace(/[‐‑–—]/g, "-").normalize("NFC");
+  return bare
+    .replace(/[’‘ʼ]/g, "'")
+    .replace(/[“”]/g, '"')
+    .replace(/[‐‑–—]/g, "-")
+    .normalize("NFC");
 }
 
 /** @param {string} message */
@@ -45,10 +49,14 @@ export function tokenize(message) {
 }
 
 /** What is left of a phrase without its case, accents, spacing and sentence punctuation. @param {string} text */
-export const phraseKey = (text) => tokenize(text).map((token) => token.key).join(" ") || strip(text);
+export const phraseKey = (text) =>
+  tokenize(text)
+    .map((token) => token.key)
+    .join(" ") || strip(text);
 
 /** Two inputs are the same if these are. @type {(text: string, key?: string) => string} */
-export const inputKey = (text, key) => [(key ?? phraseKey(text)) || strip(text), ...(text.match(SIGNIFICANT) ?? [])].join(" ");
+export const inputKey = (text, key) =>
+  [(key ?? phraseKey(text)) || strip(text), ...(text.match(SIGNIFICANT) ?? [])].join(" ");
 
 /** The runs of letters and digits in a token. @type {(key: string) => string[]} */
 export const wordsOf = (key) => (isAlnum(key) ? [key] : (key.match(WORD) ?? []));

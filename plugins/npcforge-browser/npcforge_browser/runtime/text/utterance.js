@@ -48,11 +48,16 @@ export class Utterance {
   /** The positions of a phrase with one of `roles` that only noise and politeness come before. @param {number} roles */
   opening(roles) {
     const first = this.longest(roles).find(({ start }) => !(this.roles[start] & IGNORABLE));
-    return first && this.roles.slice(0, first.start).every((own) => own & IGNORABLE) ? range(first.start, first.end) : [];
+    return first && this.roles.slice(0, first.start).every((own) => own & IGNORABLE)
+      ? range(first.start, first.end)
+      : [];
   }
 
   key(start = 0, end = this.tokens.length) {
-    return this.tokens.slice(start, end).map((token) => token.key).join(" ");
+    return this.tokens
+      .slice(start, end)
+      .map((token) => token.key)
+      .join(" ");
   }
 
   /**
