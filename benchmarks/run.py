@@ -5,7 +5,7 @@ import os
 import tempfile
 from pathlib import Path
 
-PARTS = ("accuracy", "speed", "scale", "startup", "semantic")
+PARTS = ("accuracy", "speed", "scale", "startup", "semantic", "browser")
 
 
 def main() -> None:
@@ -23,6 +23,7 @@ def main() -> None:
         os.environ.update(NPCFORGE_HOME=scratch, OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         import accuracy
+        import browser
         import semantic
         import speed
         import startup
@@ -33,6 +34,7 @@ def main() -> None:
             "scale": lambda: speed.report_scale(arguments.data, Path(scratch)),
             "startup": lambda: startup.report(arguments.data),
             "semantic": lambda: semantic.report(arguments.data, Path(scratch), arguments.split),
+            "browser": lambda: browser.report(arguments.data, Path(scratch), arguments.split),
         }
         for part in arguments.only or PARTS:
             parts[part]()
