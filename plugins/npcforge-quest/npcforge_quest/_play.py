@@ -9,7 +9,7 @@ from npcforge_quest._progress import Progress, filled_in
 from npcforge_quest._story import GUESSED, Kind, Story
 from npcforge_quest._words import is_of_kind, mentions
 
-_CODE = re.compile(r"[{}]|<[|/]|^ */|[a-z]\.[a-z_]+ *=|[a-z]\(\)|;--|[A-Z]{4}:")
+_CODE = re.compile(r"[{}]|<[|/]|^ */|[a-z][._][a-z_]+ *=|[a-z]\(\)|;--|[A-Z]{4}:")
 
 
 def play(story: Story, routing: Routing) -> Reply:

@@ -14,7 +14,7 @@ const STAGE = "quest.stage";
 const GUESSED = "quest.guessed.";
 const VERSION = 1;
 const ENDINGS = ["", "s", "ed", "ing"];
-const CODE = /[{}]|<[|/]|^ *\/|[a-z]\.[a-z_]+ *=|[a-z]\(\)|;--|[A-Z]{4}:/;
+const CODE = /[{}]|<[|/]|^ *\/|[a-z][._][a-z_]+ *=|[a-z]\(\)|;--|[A-Z]{4}:/;
 const UNSPACED_FROM = "\u2e80";
 
 /** @param {Json} story */
