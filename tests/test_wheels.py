@@ -3,10 +3,13 @@
 import json
 import re
 import subprocess
+import tomllib
 import zipfile
 from pathlib import Path
 
 import pytest
+
+from npcforge_core import __version__
 
 ROOT = Path(__file__).parent.parent
 
@@ -32,6 +35,16 @@ def test_the_wheels_are_typed_and_licensed(wheels):
         with zipfile.ZipFile(wheel) as archive:
             names = [Path(name).name for name in archive.namelist()]
         assert {"py.typed", "LICENSE"} <= set(names)
+
+
+def test_the_distributions_share_a_version_and_ask_for_its_major_release():
+    major = int(__version__.partition(".")[0])
+    for file in [*ROOT.glob("npc-*/pyproject.toml"), *ROOT.glob("plugins/*/pyproject.toml")]:
+        project = tomllib.loads(file.read_text())["project"]
+        ours = [each for each in project["dependencies"] if each.startswith("npc")]
+        assert project["version"] == __version__, file
+        assert ours, file
+        assert all(re.fullmatch(rf"[\w-]+>={major}\.\d+,<{major + 1}", each) for each in ours), file
 
 
 def test_an_npc_comes_and_goes_with_its_wheel(environment, wheels):

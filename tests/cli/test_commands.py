@@ -6,7 +6,7 @@ HELLO = {"id": "hello", "input": ["hello"], "output": "Hi."}
 
 
 def test_version_help_and_case(forge):
-    assert "npc-forge, version 0." in forge("--version").output
+    assert "npc-forge, version 1." in forge("--version").output
     assert "Commands:" in forge("-h").output
     assert "Commands:" in forge(status=1).output
     assert "termy" in forge("LIST").output
