@@ -103,7 +103,7 @@ export class Conversation {
       this.draft += part;
       this.#onChange();
     };
-    const confirm = async (/** @type {Reply} */ reply) => session === this.#session && this.#ask(reply);
+    const confirm = async (/** @type {Reply} */ reply) => turn === this.turns.at(-1) && this.#ask(reply);
     await this.#transport.send(turn.text, session, { onText, confirm }).then(
       (reply) => (turn.reply = reply),
       (error) => (turn.error = error.message || "It failed for no known reason."),

@@ -24,7 +24,10 @@ def refusals(npc: Npc, form: Mapping[str, Any], stemmers: Collection[str]) -> It
         yield f'The member "{name}" is another NPC, and an export holds one. Export each by itself.'
     yield from dict.fromkeys(filter(None, map(_tool_refusal, needs["tools"])))
     if stemmer and stemmer not in stemmers:
-        yield f'The language "{npc.config.lang}" needs the {stemmer.title()} stemmer, which has no JavaScript form.'
+        yield (
+            f'The language "{npc.config.lang}" needs the {stemmer.title()} stemmer, which has no JavaScript form. '
+            'Set "lang" to "und", which matches words without stemming them.'
+        )
     if needs["packs"]:
         yield "Its knowledge packs cannot be exported. Remove them, or export the NPC by its folder under another name."
 
@@ -32,10 +35,7 @@ def refusals(npc: Npc, form: Mapping[str, Any], stemmers: Collection[str]) -> It
 def _tool_refusal(tool: Mapping[str, Any]) -> str:
     intent, name = tool["intent"], tool["name"]
     if tool["is_shell"] and name != "run_in_terminal":
-        return (
-            f'The intent "{intent}" gives "{name}" a "command", which makes it a shell command. '
-            'Rename the argument, or list the tool under "tools" in the config.'
-        )
+        return f'The intent "{intent}" gives "{name}" a "command", which makes it a shell command. Rename the argument.'
     if tool["is_shell"] or name == "write_file":
         return f'The intent "{intent}" uses "{name}", which a browser cannot run. Call a tool of the host instead.'
     return ""

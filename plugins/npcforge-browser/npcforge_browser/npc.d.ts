@@ -34,6 +34,17 @@ export interface ToolCall {
 
 export type Status = "exact match" | "context match" | "template match" | "probabilistic match" | "rejected";
 
+export interface Quest {
+  stage: string;
+  kind: "quest" | "small talk" | "tangent" | "break";
+  /** The line that steered the player back, if one did. */
+  hint: string;
+  /** The texts of those that are unlocked. */
+  facts: Record<string, string>;
+  /** The stages whose rewards are still to come. */
+  owed: string[];
+}
+
 export interface Reply {
   response: string;
   status: Status;
@@ -57,8 +68,8 @@ export interface Reply {
   emoji: string;
   sentiment: Record<string, number>;
   related: { id: string; category: string; description: string; input: string[] }[];
-  /** What a plugin adds under its name, such as a quest's stage. */
-  extras?: Record<string, Json>;
+  /** What a plugin adds under its name. */
+  extras?: { quest?: Quest; [plugin: string]: unknown };
   state: State;
 }
 
@@ -93,7 +104,7 @@ export class Conversation {
   readonly state: State;
   say(text: string): Reply;
   /** null unsets a variable. */
-  set(variables: Variables): void;
-  /** Run the last reply's calls, once. Await it before the next `say`. */
+  set<Given extends { [Name in keyof Given]: Json }>(variables: Given): void;
+  /** Run the last reply's calls, once; await it before the next `say`. Without it, the turn stands as if they had succeeded. */
   run(host: Host): Promise<Outcome>;
 }

@@ -22,7 +22,7 @@ export function offerToParent(transport) {
       waiting.set(id, ({ result, error }) => {
         waiting.delete(id);
         clearTimeout(timer);
-        if (error === undefined) resolve(result);
+        if (error === undefined || error === null) resolve(result);
         else reject(error instanceof Error ? error : new Error(String(error)));
       });
       post({ type: "call", id, call: { name: call.name, arguments: call.arguments } });
@@ -35,7 +35,7 @@ export function offerToParent(transport) {
     if (data.type === "connect") {
       // A page in a file or a sandbox has no origin that a message can name.
       origin = sender.startsWith("http") ? sender : "*";
-      transport.connect({
+      transport.connect("parent", {
         tools: data.tools ? tools : undefined,
         onStart: () => post({ type: "start" }),
         onReply: (reply, variables) => post({ type: "reply", reply, variables }),

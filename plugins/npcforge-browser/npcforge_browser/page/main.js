@@ -8,5 +8,5 @@ const shared = /** @type {{npcforge?: any}} */ (globalThis);
 const transport = new LocalTransport(shared.npcforge);
 startChat(transport);
 
-shared.npcforge = { connect: transport.connect.bind(transport), set: transport.set.bind(transport) };
+shared.npcforge = { connect: transport.connect.bind(transport, "script"), set: transport.set.bind(transport) };
 if (parent !== window) offerToParent(transport);

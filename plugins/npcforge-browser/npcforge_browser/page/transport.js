@@ -19,8 +19,8 @@ export class LocalTransport {
   id;
   #engine;
   #key;
-  /** @type {Host} */
-  #host = {};
+  /** Both hear of every turn, and the parent's tools come first. @type {{parent?: Host, script?: Host}} */
+  #hosts = {};
   #session = "";
   /** As of the last finished turn, so that it agrees with the transcript after a reload. */
   #state;
@@ -35,10 +35,13 @@ export class LocalTransport {
     this.#state = new engine.Conversation().state;
   }
 
-  /** @param {Host} host */
-  connect(host) {
-    this.#host = host;
-    if (!this.#state.turn) this.#tell(() => host.onStart?.());
+  /**
+   * @param {"parent" | "script"} place
+   * @param {Host} host
+   */
+  connect(place, host) {
+    this.#hosts[place] = host;
+    if (!this.#state.turn) this.#tell((each) => each.onStart?.(), [host]);
   }
 
   /** @param {Variables} variables */
@@ -54,7 +57,7 @@ export class LocalTransport {
     const stored = load("sessionStorage", this.#key);
     this.#session = session;
     this.#keep(this.#readable(stored?.session === session ? stored.state : undefined));
-    this.connect(this.#host);
+    if (!this.#state.turn) this.#tell((host) => host.onStart?.());
   }
 
   /**
@@ -66,13 +69,13 @@ export class LocalTransport {
     const talk = new this.#engine.Conversation({ state: this.#state, environment: { clock: new Date() } });
     this.#setMeanwhile = {};
     const { calls, state: _, ...reply } = talk.say(message);
-    const { tools } = this.#host;
+    const tools = this.#hosts.parent?.tools ?? this.#hosts.script?.tools;
     const outcome = tools && calls.length ? await talk.run({ tools, confirm: () => confirm(reply) }) : undefined;
     const shown = outcome?.results.length ? afterRunning(reply, calls, outcome) : reply;
     if (session === this.#session) {
       talk.set(this.#setMeanwhile);
       this.#keep(talk.state);
-      this.#tell(() => this.#host.onReply?.(structuredClone(shown), structuredClone(talk.state.variables)));
+      this.#tell((host) => host.onReply?.(structuredClone(shown), structuredClone(talk.state.variables)));
     }
     return shown;
   }
@@ -92,12 +95,17 @@ export class LocalTransport {
     save("sessionStorage", this.#key, { session: this.#session, state });
   }
 
-  /** A bug in the host's listener belongs in the console, and must not cost the user a reply. @param {() => void} call */
-  #tell(call) {
-    try {
-      call();
-    } catch (error) {
-      reportError(error);
+  /**
+   * A bug in a host's listener belongs in the console, and must not cost the user a reply.
+   * @param {(host: Host) => void} call
+   */
+  #tell(call, hosts = Object.values(this.#hosts)) {
+    for (const host of hosts) {
+      try {
+        call(host);
+      } catch (error) {
+        reportError(error);
+      }
     }
   }
 }

@@ -14,10 +14,12 @@ import anonymous, { Conversation, npc, type Reply, type ToolCall } from "./MODUL
 const first: Reply = anonymous.respond("another ale");
 const second = npc.respond("another ale", { state: first.state, environment: { seed: 1, clock: new Date() } });
 const talk = new Conversation({ state: second.state });
-talk.set({ gold: 3 });
+interface Bag { gold: number }
+const bag: Bag = { gold: 3 }, stage: string | undefined = first.extras?.quest?.stage;
+talk.set(bag);
 const calls: ToolCall[] = talk.say("rent a bed").calls;
 const outcome = await talk.run({ tools: async (call) => `${call.name} done`, confirm: (reply) => reply.sure });
-const seen: (string | number)[] = [npc.name, npc.lang, second.response, calls[0]!.name, outcome.status];
+const seen: (string | number)[] = [stage ?? npc.name, npc.lang, second.response, calls[0]!.name, outcome.status];
 seen.push(outcome.results[0]!.output, talk.say("my purse").response, npc.rank("helo", 1)[0]!.intent);
 console.log(JSON.stringify(seen));
 

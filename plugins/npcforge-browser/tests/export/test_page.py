@@ -120,14 +120,15 @@ def test_a_host_runs_sure_tools_and_sets_variables(open_page, inn):
     expect(guest.say("how is the weather")).to_contain_text("The shutters are stuck.")
 
 
-@pytest.mark.parametrize("then", ["Skip", "talking on", "New conversation", "a reload"])
+@pytest.mark.parametrize("then", ["Skip", "talking on", "New conversation", "a reload", "talking on after a reload"])
 def test_nothing_but_run_is_a_yes(open_page, inn, then):
     guest = open_page(inn, HOST)
     expect(guest.say("rent a bed")).to_contain_text("Waiting for you")
-    if then == "a reload":
+    if then.endswith("a reload"):
         guest.page.reload()
+    if then == "a reload":
         guest.button("Edit").click()
-    elif then != "talking on":
+    elif not then.startswith("talking on"):
         guest.button(then).click()
     guest.send("my room")
     expect(guest.replies.last).to_contain_text("You have none.")
@@ -168,7 +169,7 @@ def test_the_page_around_a_frame_is_its_host_and_no_other_window_is(export, inn,
     assert call["call"] == {"name": "play", "arguments": {"tune": "reels"}}
     for message in ({"type": "set", "variables": {"gold": 99}}, {"type": "result", "id": call["id"], "result": "No."}):
         sibling.evaluate("(message) => parent.frames[0].postMessage({ npcforge: 1, ...message }, '*')", message)
-    page.evaluate("(id) => post({ type: 'result', id, result: 'La la.' })", call["id"])
+    page.evaluate("(id) => post({ type: 'result', id, result: 'La la.', error: null })", call["id"])
     expect(inner.locator(".result")).to_contain_text("La la.")
     assert heard("reply")["variables"] == {"gold": 10}
 
@@ -176,3 +177,17 @@ def test_the_page_around_a_frame_is_its_host_and_no_other_window_is(export, inn,
     say("play jigs")
     page.evaluate("(id) => post({ type: 'result', id, error: 'No fiddle.' })", heard("call")["id"])
     expect(inner.locator(".failed")).to_contain_text("No fiddle.")
+
+
+def test_a_parent_that_only_listens_leaves_the_tools_to_the_script(export, inn, visit):
+    Path("host.js").write_text(HOST)
+    export(inn, "--html", "inn.html", "--script", "host.js")
+    Path("outer.html").write_text(OUTER.replace("tools: true", "tools: false"))
+    page = visit(Path("outer.html").absolute().as_uri()).page
+    page.wait_for_function("log.some((each) => each.type === 'start')")
+    inner = page.frames[1]
+    inner.get_by_role("textbox").fill("play reels")
+    inner.get_by_role("textbox").press("Enter")
+    expect(inner.locator(".result")).to_contain_text("did play")
+    page.wait_for_function("log.some((each) => each.type === 'reply')")
+    assert inner.evaluate("last[0]") == "song"
