@@ -22,6 +22,8 @@ WITH_EXAMPLES = [
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
 def test_examples(page, monkeypatch, write_files, require):
     require(*["node"] * ("\n$ node " in page.read_text()))
+    if page.stem == "semantic":
+        pytest.importorskip("npcforge_semantic", reason="needs onnxruntime, which has no wheels for this Python")
     monkeypatch.syspath_prepend(Path.cwd())
     names = {}
     for language, title, text in BLOCK.findall(page.read_text()):

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -152,8 +153,9 @@ def imports_in(report):
 
 @pytest.mark.parametrize("request_text", ["list files", "copy notes.txt to backup/"])
 def test_a_warm_start_imports_only_what_is_listed(run_termy, request_text):
-    libraries = "array, bisect, datetime, gc, importlib.util, json, mmap, pathlib, pluggy, Stemmer, struct, threading"
-    baseline = [sys.executable, "-X", "importtime", "-c", f"import {libraries}, unicodedata, zlib"]
+    stemmer = "Stemmer" if find_spec("Stemmer") else "snowballstemmer"
+    libraries = f"array, bisect, datetime, gc, importlib.util, json, mmap, pathlib, pluggy, {stemmer}, struct"
+    baseline = [sys.executable, "-X", "importtime", "-c", f"import {libraries}, threading, unicodedata, zlib"]
     allowed = imports_in(subprocess.run(baseline, capture_output=True, text=True, check=True).stderr)
     own = (
         "exits",

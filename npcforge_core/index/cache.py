@@ -13,6 +13,7 @@ from npcforge_core.atomic import remove_drafts, write_atomically
 from npcforge_core.index.store import CHECKED_FROM, DamagedStoreError, Store
 from npcforge_core.index.tables import encode
 from npcforge_core.paths import cache_folder
+from npcforge_core.text import snowball
 from npcforge_core.version import __version__
 
 _ENGINE = Path(__file__).parent.parent
@@ -59,14 +60,12 @@ def _digest(value: object) -> str:
 
 @cache
 def _engine() -> str:
-    import Stemmer
-
     # The files themselves count, not just the version, for the sake of editable installs.
     stamps = []
     for folder, subfolders, files in os.walk(_ENGINE):
         subfolders[:] = sorted(name for name in subfolders if name != "__pycache__")
         stamps += [_stamp(f"{folder}/{name}") for name in sorted(files)]
-    return _digest([__version__, sys.version, sys.byteorder, _stamp(Stemmer.__file__), stamps])
+    return _digest([__version__, sys.version, sys.byteorder, _stamp(snowball.library().file), stamps])
 
 
 def _stamp(file: str) -> object:

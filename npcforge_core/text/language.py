@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from npcforge_core.text import snowball
 from npcforge_core.text.tokens import phrase_key
 
 _DATA = Path(__file__).with_name("data")
@@ -167,6 +168,4 @@ class Language:
 
     @cached_property
     def _stemmer(self) -> Any:
-        import Stemmer
-
-        return Stemmer.Stemmer(self._algorithm)
+        return snowball.library().stemmer(self._algorithm)

@@ -14,6 +14,9 @@ import pytest
 
 import npcforge_core
 from npcforge_core import DatasetError, PluginError
+
+pytest.importorskip("npcforge_semantic", reason="needs onnxruntime, which has no wheels for this Python")
+
 from npcforge_semantic._encoder import Encoder
 from npcforge_semantic._model import DEFAULT
 

@@ -8,9 +8,8 @@ import subprocess
 from importlib.resources import files
 from pathlib import Path
 
-from Stemmer import Stemmer
-
 from npcforge_core import load
+from npcforge_core.text import snowball
 
 HERE = Path(__file__).parent
 OBSERVATORY = HERE / "observatory"
@@ -172,5 +171,5 @@ def test_the_stemmer(require):
     module = Path(str(files("npcforge_browser")), "runtime", "stemmers", "english.js").read_text(encoding="utf-8")
     program = f"{module}\nconsole.log({json.dumps(words)}.map(stem).join(' '));"
     node = subprocess.run(["node", "--input-type=module"], input=program, capture_output=True, encoding="utf-8")
-    stems = zip(words, Stemmer("english").stemWords(words), node.stdout.split(), strict=True)
+    stems = zip(words, snowball.library().stemmer("english").stemWords(words), node.stdout.split(), strict=True)
     assert [word for word, ours, theirs in stems if ours != theirs] == []
