@@ -13,7 +13,7 @@ from npcforge_core.index.dataset import Dataset
 from npcforge_core.index.wording import opening_prohibition
 from npcforge_core.matching.request import Candidate, Referent, Status
 from npcforge_core.ndf.calls import is_a_workflow
-from npcforge_core.ndf.model import RISKS, Intent
+from npcforge_core.ndf.model import RISKS, Intent, plain_description
 from npcforge_core.text.formats import SEPARATOR
 from npcforge_core.text.utterance import Utterance
 
@@ -143,7 +143,7 @@ def _related(mind: Mind, pick: Pick) -> dict[str, Any]:
     return {
         "id": intent.id,
         "category": intent.category,
-        "description": "" if "<||" in intent.description else intent.description,
+        "description": plain_description(intent),
         "input": [mind.layers[pick.layer].wording(intent.id).phrase],
     }
 
@@ -164,4 +164,4 @@ def _referents(dataset: Dataset, intent: Intent, candidate: Candidate) -> Iterat
         if name in candidate.slots and not (kind := dataset.slot_type(intent.id, name)).free:
             values = candidate.slots[name].split(SEPARATOR) if slot.many else [candidate.slots[name]]
             if slot.types or slot.values:  # a flag is nothing to refer to
-                yield from (Referent(name, next(iter(slot.types), ""), kind.family, value) for value in values)
+                yield from (Referent(name, slot.usual_type, kind.family, value) for value in values)

@@ -30,7 +30,7 @@ class Environment(NamedTuple):
     host: str = "localhost"
     clock: datetime | None = None
     platform: str = "linux"
-    """ "linux", "macos" or "windows"."""
+    """One of "linux", "macos" and "windows"."""
     working_folder: str = ""
     programs: Container[str] | None = None
     """The programs that are installed, as `"git" in programs`. With None, all are taken to be."""

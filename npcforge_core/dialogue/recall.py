@@ -6,28 +6,29 @@ from typing import Any, Generic, TypeVar
 from npcforge_core.matching.request import Referent, Situation
 from npcforge_core.text.utterance import Utterance
 
-Meaning = TypeVar("Meaning")
+_Meaning = TypeVar("_Meaning")
 
 _KEPT = 2048
 _LONGEST_TEXT, _LONGEST_FACTS = 200, 1000
 
 
-class Recall(Generic[Meaning]):
+class Recall(Generic[_Meaning]):
     """Each operation on its dict is one step, so threads need no lock."""
 
     def __init__(self) -> None:
-        self._known: dict[Hashable, tuple[Meaning, int]] = {}
+        self._known: dict[Hashable, tuple[_Meaning, int]] = {}
 
     def meaning(
-        self, utterance: Utterance, situation: Situation, layers: int, work_out: Callable[[Situation], Meaning]
-    ) -> Meaning:
+        self, utterance: Utterance, situation: Situation, layers: int, work_out: Callable[[Situation], _Meaning]
+    ) -> _Meaning:
         """A meaning that is recalled spends the steps that it first took, so the step limit falls alike."""
         facts = repr(situation.facts)
         if len(utterance.text) > _LONGEST_TEXT or len(facts) > _LONGEST_FACTS:
             return work_out(situation)
         # Referents differ in every conversation, so they are part of the key only for a request that reads them.
         general, budget = (utterance.text, situation.context, facts, layers), utterance.budget
-        if known := self._known.get(general) or self._known.get(particular := (*general, *situation.referents, None)):
+        particular = (*general, tuple(situation.referents))
+        if known := self._known.get(general) or self._known.get(particular):
             budget.spend(known[1])
             return known[0]
 

@@ -5,8 +5,7 @@ import re
 from collections import ChainMap
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
-from typing import Any
-from zlib import crc32
+from typing import Any, Literal
 
 from npcforge_core.dialogue.environment import Environment
 from npcforge_core.dialogue.reply import ToolCall
@@ -14,7 +13,7 @@ from npcforge_core.dialogue.results import ResultError, Results
 from npcforge_core.dialogue.state import State
 from npcforge_core.errors import LimitError
 from npcforge_core.index.dataset import Dataset
-from npcforge_core.index.tables import encode
+from npcforge_core.index.tables import encode, scatter
 from npcforge_core.ndf.calls import (
     BARE,
     ON_FAILURE,
@@ -25,7 +24,7 @@ from npcforge_core.ndf.calls import (
     name_of,
     result_names,
 )
-from npcforge_core.ndf.model import RISKS, Intent
+from npcforge_core.ndf.model import RISKS, Intent, plain_description
 from npcforge_core.ndf.tags import INSTALLED, Datum, Expansion
 from npcforge_core.text.formats import SEPARATOR, WORDS, formatted, joint
 from npcforge_core.text.markup import Condition
@@ -71,8 +70,7 @@ class Renderer:
             return options[0] if options else ""
         self._draws += 1
         draw = name if name in _DRAWN_ONCE else self._draws
-        # A checksum of similar texts has patterns in its low bits, which the multiplication hides.
-        return options[(crc32(encode(f"{self._seed}|{draw}")) * 2654435761 >> 24) % len(options)]
+        return options[scatter(f"{self._seed}|{draw}") % len(options)]
 
     def prose(self, source: str) -> str:
         return "".join([_text(part) for part in self._parts(source, ", ")])
@@ -85,19 +83,6 @@ class Renderer:
                 value = _as_number(self._variables.get(name)) + value["add"]
             values[name] = self.prose(value) if isinstance(value, str) else _tidy(value)
         return values
-
-    def _parts(self, source: str, between: str = " ") -> Iterator[str | Datum]:
-        """Each of a slot's several values is a part of its own."""
-        for part in self._expansion.parts(source):
-            if not isinstance(part, str) and part.format == WORDS:
-                yield from [] if _text(part) else ["sh -c "]
-                part = Datum(part.name, _text(part) or part.text)
-            elif isinstance(part, str) or not ((slot := self._intent.slots.get(part.name)) and slot.many):
-                yield part
-                continue
-            link = f" {joint(part.format)} " if joint(part.format) else between
-            for number, value in enumerate(part.text.split(SEPARATOR)):
-                yield from [link] * bool(number) + [part._replace(text=value)]
 
     def tool(self, authored: Mapping[str, Any]) -> tuple[dict[str, Any], ToolCall]:
         """Return the tool in the shape that the author gave it, and as a call."""
@@ -116,6 +101,19 @@ class Renderer:
         if waits_for := tuple(self._results.awaited):
             rendered["waits_for"] = list(waits_for)
         return rendered, ToolCall(name if command is None else TERMINAL, arguments, waits_for)
+
+    def _parts(self, source: str, between: str = " ") -> Iterator[str | Datum]:
+        for part in self._expansion.parts(source):
+            if isinstance(part, str):
+                yield part
+            elif part.format == WORDS:
+                if not (words := _text(part)):  # it needs a shell
+                    yield "sh -c "
+                yield from _separated(Datum(part.name, words or part.text), between)
+            elif (slot := self._intent.slots.get(part.name)) and slot.many:
+                yield from _separated(part, between)
+            else:
+                yield part
 
     def _without_arguments(self, tool: Mapping[str, Any]) -> dict[str, Any]:
         left_out = ("arguments", "function", ON_FAILURE)
@@ -150,9 +148,8 @@ class Renderer:
             if self._results.has_arrived(datum.name) and not _is_harmless(datum, hazard.reader):
                 reading = "an option" if hazard.kind == "option" else "code"
                 raise ResultError(datum.name, f'The command was not run: it would read "{datum.name}" as {reading}.')
-            self.has_hazard |= hazard.kind == "option" or not (
-                self._is_inert(datum.name) or datum.is_escaped_for(hazard.reader)
-            )
+            is_no_code = self._is_inert(datum.name) or datum.is_escaped_for(hazard.reader)
+            self.has_hazard |= hazard.kind == "option" or not is_no_code
         if self.has_hazard:  # the value itself may say what the command does
             self.risk = max(self.risk, shell.infer_risk(holes), key=RISKS.index)
         try:
@@ -172,27 +169,26 @@ class Renderer:
             parts.append(part)
         return parts
 
-    def _kind(self, name: str) -> Any:
+    def _kind(self, name: str) -> Literal["text", "path", "glob"]:
         return self._dataset.slot_type(self._intent.id, name).shell if name in self._intent.slots else "text"
 
     def _is_inert(self, name: str) -> bool:
-        slot = self._intent.slots.get(name := self._intent.slot_behind(name))
-        if slot is None:
+        name = self._intent.slot_behind(name)
+        if (slot := self._intent.slots.get(name)) is None:
             return name not in self._variables and name not in self._results
         return self._dataset.types.is_inert(slot)
 
     def _holds(self, condition: Condition) -> bool:
-        name, _, format_name = condition.name.partition(":")
+        name, format_name, options = condition
         if name in self._results:
-            if not self._results.value(name) and condition.equals is None:
+            if not self._results.value(name) and not options:
                 return False
             value = formatted("" if self._results.value(name) is None else self._results[name], format_name)
         else:
             value = formatted(self._values.get(name, ""), format_name)
-        if condition.equals is None:
+        if not options:
             is_variable = name in self._variables and name not in self._intent.slots
             return bool(self._variables[name] if is_variable else value)
-        options = condition.equals.split(" or ")
         if name == INSTALLED:
             return self._programs is None or any(option in self._programs for option in options)
         others = [each for option in options if option.startswith("{") for each in self._values_of(option.strip("{}"))]
@@ -200,6 +196,15 @@ class Renderer:
 
     def _values_of(self, name: str) -> list[str]:
         return self._values[name].split(SEPARATOR) if self._values.get(name) else []
+
+
+def _separated(values: Datum, between: str) -> Iterator[str | Datum]:
+    """Each of several values is a part of its own, so that it is quoted by itself."""
+    link = f" {joint(values.format)} " if joint(values.format) else between
+    for number, value in enumerate(values.text.split(SEPARATOR)):
+        if number:
+            yield link
+        yield values._replace(text=value)
 
 
 def _is_harmless(datum: Datum, reader: str) -> bool:
@@ -226,7 +231,7 @@ def _late_values(intent: Intent, environment: Environment) -> dict[str, str]:
         "time": f"{clock.hour:02}:{clock.minute:02}" if clock else "",
         "platform": environment.platform,
         "working_folder": environment.working_folder,
-        "description": "" if "<||" in intent.description else intent.description,
+        "description": plain_description(intent),
         "category": intent.category,
     }
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from npcforge_core.dialogue.state import Pick
 from npcforge_core.dialogue.understanding import Mind, Verdict, short_of_sure
 from npcforge_core.matching.request import TIE_RATIO, Situation
-from npcforge_core.text.shapes import WORD
 from npcforge_core.text.utterance import GRAMMAR, IGNORABLE, Utterance
 
 _LONGEST_VERB, _LONGEST_ORDER = 4, 16  # words
@@ -43,5 +42,5 @@ def _is_plain(mind: Mind, pick: Pick, order: Utterance) -> bool:
     """A loose verb and a bare word together are too little: "drop the subject" deletes no file."""
     intent, candidate = mind.intent(pick), pick.candidate
     is_whole = not intent.lacks_a_value(candidate.slots)
-    names_something = set(order.shapes) != {WORD} or len(order.without(GRAMMAR)) > 2 + len(candidate.guessed)
+    names_something = not order.is_only_words() or len(order.without(GRAMMAR)) > 2 + len(candidate.guessed)
     return bool(intent.tools) and is_whole and not candidate.unexplained and (names_something or not candidate.guessed)

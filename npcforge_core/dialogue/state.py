@@ -75,9 +75,8 @@ class State(NamedTuple):
     def spoken_by(self, member: str, reply: Reply) -> Reply:
         """A member's reply, as that of the NPC whose state this is."""
         after = self.with_own([member], State.from_json(reply.state))
-        return reply._replace(
-            state=after._replace(turn=self.turn + 1, question=None, speaker=member, note="").to_json()
-        )
+        after = after._replace(turn=self.turn + 1, question=None, speaker=member, note="")
+        return reply._replace(state=after.to_json())
 
     def with_variables(self, variables: Mapping[str, Any]) -> "State":
         """None unsets one."""
@@ -120,7 +119,7 @@ class State(NamedTuple):
                 turn=_typed(value.get("turn", 0), int),
                 context=_typed(value.get("context", ""), str),
                 variables=dict(value.get("variables", {})),
-                referents=[_referent(referent) for referent in value.get("referents", ())],
+                referents=[Referent(**_texts(each)) for each in value.get("referents", ())],
                 question=_question(value["question"]) if value.get("question") else None,
                 recent=[Exchange(**_texts(each)) for each in value.get("recent", ())],
                 members={name: cls.from_json(own) for name, own in value.get("members", {}).items()},
@@ -129,12 +128,6 @@ class State(NamedTuple):
             )
         except (KeyError, TypeError, ValueError, AttributeError, RecursionError) as error:
             raise StateError("This is not a conversation state. Pass the `state` of an earlier reply.") from error
-
-
-def _referent(value: Mapping[str, Any]) -> Referent:
-    referent = Referent(**value)
-    "".join(referent)  # raises TypeError unless each field is text
-    return referent
 
 
 def _question(value: Mapping[str, Any]) -> Question:

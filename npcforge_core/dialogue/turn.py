@@ -53,6 +53,10 @@ def _is_an_order(step: Step) -> bool:
     return _is_clean(step) and bool(step.reply.calls) and step.reply.confidence >= _PLAINLY
 
 
+def _count_pieces(message: str) -> int:
+    return sum(len(split_sentences(request)) for request in split_requests(message))
+
+
 def check_length(message: str) -> None:
     if len(message) > MESSAGE_CHARACTERS:
         raise LimitError(f"The message is past the limit of {MESSAGE_CHARACTERS:,} characters.")
@@ -114,10 +118,7 @@ class Turn:
 
     def _read_message(self, message: str, state: State) -> list[Step]:
         """Return the steps up to the first that is not answered."""
-        if (
-            len(message) > MESSAGE_PIECES
-            and sum(len(split_sentences(request)) for request in split_requests(message)) > MESSAGE_PIECES
-        ):
+        if len(message) > MESSAGE_PIECES and _count_pieces(message) > MESSAGE_PIECES:
             raise LimitError(f"The message is past the limit of {MESSAGE_PIECES} requests.")
         steps = self._read("1", message, state, (split_requests, split_sentences))
         return (steps[-1].reply.reason == "unknown" and self._read_letter(message, state)) or steps
@@ -132,9 +133,8 @@ class Turn:
         asked = [step for step in steps if step.text not in remarks]
         if len(asked) != 1 or not asked[0].is_answered or asked[0].reply.calls:
             return None
-        confidence = min(
-            asked[0].reply.confidence, (self._mind.config.threshold + self._mind.config.sure_threshold) / 2
-        )
+        config = self._mind.config
+        confidence = min(asked[0].reply.confidence, (config.threshold + config.sure_threshold) / 2)
         hedged = asked[0].reply._replace(status="probabilistic match", confidence=confidence, unexplained=remarks)
         return [asked[0]._replace(reply=hedged._replace(sure=False, permission="ask"))]
 
@@ -195,7 +195,7 @@ class Turn:
         return [whole] if self._is_one_request(whole, steps, parts, is_plainly_split=bool(finer)) else steps
 
     def _is_one_request(self, whole: Step, steps: Sequence[Step], parts: Sequence[str], is_plainly_split: bool) -> bool:
-        """ "My card is late! What do I do?" is one. A part that is not understood is never waved through."""
+        """Take "My card is late! What do I do?" as one. A part that is not understood is never waved through."""
         reply = whole.reply
         if reply.reason or any(step.reply.reason == "blocked" for step in steps):
             return False
@@ -258,6 +258,5 @@ class Turn:
     def _without_noise(self, pieces: Sequence[str]) -> list[tuple[int, str]]:
         """Number the pieces, and drop those such as "wow" that ask for nothing."""
         numbered = list(enumerate(pieces, 1))
-        return [(number, piece) for number, piece in numbered if self.utterance(piece).without(IGNORABLE)] or numbered[
-            :1
-        ]
+        asking = [(number, piece) for number, piece in numbered if self.utterance(piece).without(IGNORABLE)]
+        return asking or numbered[:1]

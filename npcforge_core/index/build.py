@@ -54,8 +54,8 @@ def compile_source(source: Source, fingerprint: str, progress: Progress) -> byte
     uses = Counter(() if definitions.has_own_synonyms else (word for own in sentences for word in own))
     settled = [word for word, count in uses.items() if count >= _OFTEN]
     vocabulary, stem_of = pack_vocabulary(words, synonyms, settled, language)
-    definitions = definitions._replace(language={**definitions.language, "roles": usage.with_noise(language.roles)})
-    definitions = definitions._replace(slots={})
+    roles = usage.with_noise(language.roles)
+    definitions = definitions._replace(language={**definitions.language, "roles": roles}, slots={})
     header = {
         "fingerprint": fingerprint,
         "definitions": definitions,

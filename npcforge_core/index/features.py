@@ -16,8 +16,8 @@ FAMILY_WEIGHTS = np.array([1.0, 0.35, 0.3, 0.45])
 LIGHT_WEIGHT = 0.4
 """Of a word such as "the" or "want", which a small NPC has too few examples to learn is unimportant."""
 
-_STEM_BITS = 30
-_EDGE = (1 << _STEM_BITS) - 1  # stands for either end of a sentence
+STEM_BITS = 30
+_EDGE = (1 << STEM_BITS) - 1  # stands for either end of a sentence
 _WINDOW = 5
 _GRAM = 4
 _IDF_POWER = 0.3
@@ -27,9 +27,9 @@ _ENTROPY_CEILING = 1.3
 def feature_keys(words: Sequence[str], stems: Sequence[int]) -> set[int]:
     """They sort as stems, adjacent pairs in order, nearby pairs in any order, then groups of four letters."""
     adjacent, nearby = ADJACENT << FAMILY_SHIFT, NEARBY << FAMILY_SHIFT
-    keys = {adjacent | a << _STEM_BITS | b for a, b in pairwise([_EDGE, *stems, _EDGE])}
+    keys = {adjacent | a << STEM_BITS | b for a, b in pairwise([_EDGE, *stems, _EDGE])}
     pairs = [(a, b) for after, a in enumerate(stems, 1) for b in stems[after : after + _WINDOW]]
-    nearby_keys = [nearby | (a << _STEM_BITS | b if a < b else b << _STEM_BITS | a) for a, b in pairs]
+    nearby_keys = [nearby | (a << STEM_BITS | b if a < b else b << STEM_BITS | a) for a, b in pairs]
     keys.update(stems, nearby_keys, *map(_gram_keys, words))
     return keys
 

@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from zlib import crc32
 
+from npcforge_core.index.tables import scatter
 from npcforge_core.text.patterns import AnyOrder, Choice, Gap, Maybe, Node, Rule, Series, Words, parse_pattern, walk
 
 Sample = tuple[str | Gap, ...]
@@ -58,4 +58,4 @@ class _Sampler:
 
     def _draw(self) -> int:
         self._draws += 1
-        return crc32(str(self._draws).encode()) * 2654435761 >> 24
+        return scatter(str(self._draws))

@@ -18,7 +18,7 @@ from npcforge_core.index.wording import (
     opening_prohibition,
     placeholder,
 )
-from npcforge_core.ndf.model import Definitions, Intent
+from npcforge_core.ndf.model import Definitions, Intent, plain_description
 from npcforge_core.ndf.typed_slots import SlotTypes
 from npcforge_core.text.clauses import musings, reported_deed
 from npcforge_core.text.language import Language, Role
@@ -83,7 +83,7 @@ def _spelt_out(patterns: Sequence[str], definitions: Definitions) -> frozenset[s
 
 def own_description(intent: Intent) -> list[str]:
     """The description of an intent with patterns is one more way to ask for it."""
-    return [intent.description] if intent.patterns and intent.description and "<||" not in intent.description else []
+    return [intent.description] if intent.patterns and plain_description(intent) else []
 
 
 def _lift(utterance: Utterance, types: Mapping[str, SlotType]) -> Sample:
@@ -132,12 +132,16 @@ def _marks(intent: Intent, sentences: Sequence[Sentence], words: frozenset[str],
     for _, utterance in sentences:
         negations = [roles for roles in utterance.roles if roles & Role.NEGATIONS.value]
         denials += any(not roles & Role.QUALIFIERS.value for roles in negations)
-        marks.update([NEGATES] * bool(negations), [ENQUIRES] * bool(utterance.opening(Role.ENQUIRIES.value)))
+        if negations:
+            marks.add(NEGATES)
+        if utterance.opening(Role.ENQUIRIES.value):
+            marks.add(ENQUIRES)
         if opening := opening_prohibition(utterance):
             marks.update([FORBIDS, mood_mark(utterance, opening)])
         if intent.tools:
             marks.update(mood_mark(utterance, positions) for positions in musings(utterance))
-            marks.update([REPORTS] * (reported_deed(utterance) is not None))
+            if reported_deed(utterance) is not None:
+                marks.add(REPORTS)
     return frozenset(marks | {ALWAYS_NEGATES} if denials == len(sentences) > 0 else marks)
 
 

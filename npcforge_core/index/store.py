@@ -15,7 +15,7 @@ CHECKED_FROM = _PREAMBLE.size
 
 
 class DamagedStoreError(ValueError):
-    pass
+    """The bytes are not a whole store of this format."""
 
 
 def pack_store(header: Mapping[str, Any], arrays: Mapping[str, Any]) -> bytes:
@@ -29,9 +29,8 @@ def pack_store(header: Mapping[str, Any], arrays: Mapping[str, Any]) -> bytes:
     head = json.dumps([header, layout]).encode()
     head += b" " * (-len(head) % 8)
     checksum = zlib.crc32(body, zlib.crc32(head))
-    return (
-        _PREAMBLE.pack(_MAGIC, _FORMAT_VERSION, checksum, len(head), CHECKED_FROM + len(head) + len(body)) + head + body
-    )
+    preamble = _PREAMBLE.pack(_MAGIC, _FORMAT_VERSION, checksum, len(head), CHECKED_FROM + len(head) + len(body))
+    return preamble + head + body
 
 
 class Store:

@@ -15,7 +15,12 @@ def encode(text: str) -> bytes:
     return text.encode(errors="surrogatepass")  # JSON and command lines can both hold lone surrogates
 
 
-class Rows:
+def scatter(text: str) -> int:
+    """A repeatable draw. Checksums of similar texts have patterns in their low bits, which the multiplication hides."""
+    return crc32(encode(text)) * 2654435761 >> 24
+
+
+class _Rows:
     """A list of lists of numbers."""
 
     def __init__(self, store: Store, name: str) -> None:
@@ -82,7 +87,7 @@ class Lookup:
     """A map from strings to lists of numbers."""
 
     def __init__(self, store: Store, name: str) -> None:
-        self._keys, self._rows = Names(store, f"{name}.keys"), Rows(store, name)
+        self._keys, self._rows = Names(store, f"{name}.keys"), _Rows(store, name)
 
     def __getitem__(self, key: str) -> Sequence[int]:
         row = self._keys.find(key)
@@ -90,7 +95,7 @@ class Lookup:
 
     @staticmethod
     def pack(name: str, mapping: Mapping[str, Sequence[int]]) -> Arrays:
-        return Names.pack(f"{name}.keys", mapping) | Rows.pack(name, list(mapping.values()))
+        return Names.pack(f"{name}.keys", mapping) | _Rows.pack(name, list(mapping.values()))
 
 
 def _starts(rows: Sequence[Sequence[int]]) -> "array[int]":

@@ -65,7 +65,8 @@ class Vectors:
         order = lengths.argsort(kind="stable")
         totals = lengths.take(order).cumsum()
         count = 1 + int(totals.searchsorted(_POSTINGS_PER_NEIGHBOUR * self.neighbours))
-        starts, lengths = starts.take(order := order[:count]), lengths.take(order)
+        order = order[:count]
+        starts, lengths = starts.take(order), lengths.take(order)
         spans = list(map(slice, starts.tolist(), (starts + lengths).tolist()))
         examples = np.concatenate([self._postings[span] for span in spans], dtype=np.intp)
         products = np.concatenate([self._posting_values[span] for span in spans], dtype=weights.dtype)

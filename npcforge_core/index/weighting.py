@@ -30,7 +30,8 @@ def pack_vectors(
     width = len(keys)
 
     # A cell is one feature of one class.
-    cells, cell_of, counts = np.unique(class_of[rows].astype(np.int64) * width + features, False, True, True)
+    occurrences = class_of[rows].astype(np.int64) * width + features
+    cells, cell_of, counts = np.unique(occurrences, return_inverse=True, return_counts=True)
     cell_class, cell_feature = np.divmod(cells, width)
     frequency = np.bincount(features, minlength=width)
     part = counts / frequency[cell_feature]

@@ -1,4 +1,4 @@
-"""How each intent is worded: the sentences that stand for it, and what they say about its slots."""
+"""What an intent's sentences show of it: its words, its moods, and the words next to its slots."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple

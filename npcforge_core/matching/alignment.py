@@ -55,7 +55,7 @@ class Reading(NamedTuple):
 _Frontier = dict[int, Reading]  # the best reading so far that ends just before each token
 _Move = tuple[int, int, Reading]
 _NOTHING = Reading(Gain(), ())
-FLAG = "yes"
+_FLAG = "yes"  # the value of a slot whose phrase has no gap
 
 
 class Aligner:
@@ -71,7 +71,9 @@ class Aligner:
         self._values: dict[tuple[str, Gap], list[_Move]] = {}
         self._phrases: dict[str, list[_Move]] = {}
         self._options: Sequence[_Move] = ()
+        """The phrases that may come between the steps of the pattern being laid."""
         self._is_tight = False
+        """Whether a slot's phrase is being laid, which passes over nothing but noise."""
         for position, token in enumerate(request.tokens):
             possessor = request.utterance.language.possessor(token.text) if self.weights[position] == CONTENT else ""
             forms = token.key, fold(possessor) or token.key, *corrections.get(position, ())
@@ -84,9 +86,7 @@ class Aligner:
             return None
         self._options = self._phrase_moves(intent)
         frontier = self._advance(parse_pattern(source), self._with_options({0: _NOTHING}), intent)
-        return max(
-            (reading for reading in frontier.values() if reading.steps), key=lambda each: each.gain, default=None
-        )
+        return _best(reading for reading in frontier.values() if reading.steps)
 
     def phrases(self, intent: Intent) -> list[Reading]:
         """Each place where one of the intent's slots is given by its own phrases. The last step is its filling."""
@@ -117,7 +117,7 @@ class Aligner:
             self._budget.spend(len(frontier))
             slot = _slots(option)[0]
             before = (reading for at, reading in frontier.items() if at <= start and slot not in _slots(reading))
-            if best := max(before, key=lambda reading: reading.gain, default=None):
+            if best := _best(before):
                 extended = _extended(best, option)
                 if end not in frontier or extended.gain > frontier[end].gain:
                     frontier = frontier | {end: extended}
@@ -221,8 +221,7 @@ class Aligner:
         first = start
         while first and not self.weights[first - 1] and start - first < _MOST_NOISE:
             first -= 1
-        near = (frontier[at] for at in range(first, start + 1) if at in frontier)
-        return max(near, key=lambda reading: reading.gain, default=None)
+        return _best(frontier[at] for at in range(first, start + 1) if at in frontier)
 
     def _merge(self, frontiers: Iterable[_Frontier]) -> _Frontier:
         merged: _Frontier = {}
@@ -241,6 +240,10 @@ def with_typos(request: Request) -> Aligner:
     return Aligner(request, request.corrections) if request.corrections else request.shared(Aligner)
 
 
+def _best(readings: Iterable[Reading]) -> Reading | None:
+    return max(readings, key=lambda reading: reading.gain, default=None)
+
+
 def _extended(reading: Reading, more: Reading) -> Reading:
     return Reading(Gain._make(map(int.__add__, reading.gain, more.gain)), reading.steps + more.steps)
 
@@ -254,5 +257,7 @@ def _as_option(slot: str, reading: Reading) -> _Move:
     values = [step for step in reading.steps if isinstance(step, Filling)]
     positions = [each.position for each in literals] + [at for each in values for at in (each.start, each.end - 1)]
     start, end = min(positions), max(positions) + 1
-    filling = (values[0] if values else Filling(slot, start, start, FLAG, "evident"))._replace(phrase=range(start, end))
+    filling = (values[0] if values else Filling(slot, start, start, _FLAG, "evident"))._replace(
+        phrase=range(start, end)
+    )
     return start, end, Reading(reading.gain, (*literals, filling))

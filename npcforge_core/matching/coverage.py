@@ -5,7 +5,6 @@ from collections.abc import Collection
 from npcforge_core.matching.request import Request
 from npcforge_core.ndf.calls import runs_a_command
 from npcforge_core.ndf.model import Intent
-from npcforge_core.text.shapes import WORD
 from npcforge_core.text.utterance import GRAMMAR
 
 # Fitted on termy's validation requests.
@@ -27,7 +26,7 @@ def covered(
     cost = _PER_SHARE * len(words) / max(len(utterance.without(GRAMMAR)), 1)
     cost += _PER_STRANGER * sum(not vocabulary.senses(word) for word in words)
     if intent.lacks_a_value(slots):
-        takes_none_given = not slots and set(utterance.shapes) != {WORD}
+        takes_none_given = not slots and not utterance.is_only_words()
         cost += _OF_A_MISFIT if takes_none_given else _OF_A_MISSING_VALUE
     if intent.patterns and request.dataset.number(intent.id) not in request.evoked:
         cost += _OF_MISSING_WORDS * (_WHEN_DESTROYING if intent.risk == "destroy" else 1)

@@ -24,11 +24,11 @@ class Referents:
 
     def meaning(self, pronoun: str, intent: Intent, slot: str, kind: SlotType) -> str | None:
         # A value is remembered under the slot's usual type, whichever of its types found it.
-        usual_name, usual = next(iter(intent.slots[slot].types), ""), self._dataset.slot_type(intent.id, slot)
+        usual_name, usual = intent.slots[slot].usual_type, self._dataset.slot_type(intent.id, slot)
         allowed = self._language.pronouns[pronoun]
         possible = (each for each in self._referents if not allowed or each.type in allowed)
         meant = next((each for each in possible if self._fits(each, slot, usual_name, usual)), None)
-        if meant is None or (usual_name == "glob" != meant.type and _WILDCARD.search(meant.value)):
+        if meant is None or (usual_name == "glob" and meant.type != "glob" and _WILDCARD.search(meant.value)):
             return None  # the "[" in a file's name would become a wildcard
         # "it" is no `{file:archive}` if it stands for notes.txt.
         return meant.value if kind is usual or self._is_of_type(meant.value, kind) else None

@@ -73,14 +73,12 @@ def rank(
     profile = profiles[several.index(best)] if best in several else values[nearest[best]]
     seen = [stem for stem, value in zip(query.masses, profile.tolist(), strict=False) if value > 0]
     scale = confidence(dataset, query, scores[best], second, seen, examples.item(nearest[best])) / scores[best]
-    return Ranking(
-        query,
-        [
-            Scored(number, scores[number], round(scale * scores[number], 4), examples.item(row), near[row])
-            for number in order[:limit]
-            for row in [nearest[number]]
-        ],
-    )
+
+    def scored(number: int) -> Scored:
+        score, row = scores[number], nearest[number]
+        return Scored(number, score, round(scale * score, 4), examples.item(row), near[row])
+
+    return Ranking(query, [scored(number) for number in order[:limit]])
 
 
 def _nearest(

@@ -41,7 +41,8 @@ class Sieve:
         kind = request.dataset.slot_type(intent.id, node.slot, node.type)
         if kind.free and not node.strict:
             return start + 1
-        self._budget.spend(len(values := request.values_of(kind)) + len(pronouns := request.utterance.pronouns))
+        values, pronouns = request.values_of(kind), request.utterance.pronouns
+        self._budget.spend(len(values) + len(pronouns))
         for at, (end, _, evident) in values:
             if start <= at and end < earliest and (evident or not node.strict):
                 earliest = end

@@ -1,6 +1,5 @@
 """Turning checked JSON objects into intents."""
 
-import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -16,7 +15,6 @@ from npcforge_core.ndf.schema import Checker, load_schema
 from npcforge_core.ndf.slots import SlotReader
 from npcforge_core.ndf.structure import path_as_pattern
 from npcforge_core.text.markup import tag_name
-from npcforge_core.text.tokens import fold
 
 _OF_AN_INTENT = frozenset(["input", "structure", "output", "message", "tools", "context", "patterns"])
 _NEWER_KEYS = frozenset(["risk", "when", "set", "slots"])
@@ -144,9 +142,8 @@ class IntentReader:
             if key not in self._misspellings:
                 self._misspellings[key] = did_you_mean(key.lower(), self._keys, cutoff=0.8)
             if hint := self._misspellings[key]:
-                self._report.warn(
-                    place.at(key), f'"{key}" is not a key of an intent, so it defines a tag.', hint.strip()
-                )
+                problem = f'"{key}" is not a key of an intent, so it defines a tag.'
+                self._report.warn(place.at(key), problem, hint.strip())
                 misspelt = True
         return misspelt
 
@@ -159,41 +156,3 @@ class IntentReader:
             self._report.warn(place, "This intent has no reply and no tool.", 'Add "output".')
         if fields.get("output") and fields.get("message") and fields["output"] != fields["message"]:
             self._report.warn(place.at("message"), 'There is also an "output", which is used.', "Remove one.")
-
-
-def name_drafts(drafts: list[Draft], report: Report) -> list[Draft]:
-    """Give every intent an id of its own, and list follow-ups after the intent that opens them."""
-    replaced = {draft.intent.id for draft in drafts if draft.intent.overlay and draft.intent.id}
-    drafts = [draft for draft in drafts if draft.intent.overlay or draft.intent.id not in replaced]
-    declared = {draft.intent.id for draft in _with_follow_ups(drafts)}
-    named: dict[str, Draft] = {}
-    repeats: dict[str, int] = {}
-
-    def name(draft: Draft, parent: str) -> None:
-        own = draft.intent.id
-        chosen = stem = own or "/".join(filter(None, [parent, _slug(draft.intent)]))
-        while chosen in named or (chosen != own and chosen in declared):
-            repeats[stem] = repeats.get(stem, 1) + 1
-            chosen = f"{stem}-{repeats[stem]}"
-        if own and chosen != own:
-            problem = f'The id "{own}" is taken by {named[own].place}, so this intent is "{chosen}".'
-            report.warn(draft.place.at("id"), problem, "Give it an id of its own.")
-        named[chosen] = draft._replace(intent=draft.intent._replace(id=chosen, parent=parent))
-        for follow_up in draft.follow_ups:
-            name(follow_up, chosen)
-
-    for draft in drafts:
-        name(draft, "")
-    return list(named.values())
-
-
-def _with_follow_ups(drafts: list[Draft]) -> Iterator[Draft]:
-    for draft in drafts:
-        yield draft
-        yield from _with_follow_ups(draft.follow_ups)
-
-
-def _slug(intent: Intent) -> str:
-    first = next(iter([*intent.examples, *intent.patterns]), "")
-    words = re.findall(r"\w+", fold(first if intent.examples else re.sub(r"\[<link \w+>\]|vocab_|:\w+", "", first)))
-    return "-".join(words[:8])[:64] or "intent"

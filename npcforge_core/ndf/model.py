@@ -48,6 +48,10 @@ class Slot(NamedTuple):
     """Patterns that give the slot from anywhere in a request. One that does not name the slot makes it "yes"."""
     many: bool = False
 
+    @property
+    def usual_type(self) -> str:
+        return self.types[0] if self.types else ""
+
 
 class Intent(NamedTuple):
     id: str
@@ -105,6 +109,17 @@ class Intent(NamedTuple):
         if "slots" in fields:
             fields["slots"] = {name: Slot(*slot) for name, slot in fields["slots"].items()}
         return cls(**fields)
+
+
+def plain_description(intent: Intent) -> str:
+    """The description, unless it has tags, which only a turn can fill in."""
+    return "" if "<||" in intent.description else intent.description
+
+
+def effect_of(intent: Intent) -> str:
+    """Two tied intents need no question if they have this and their values in common."""
+    does = intent.replies, intent.tools, intent.assignments
+    return repr([does, intent.id if intent.context == "open" or not any(does) else intent.context])
 
 
 class Definitions(NamedTuple):

@@ -10,8 +10,9 @@ from npcforge_core.ndf.diagnostics import Place, Report
 from npcforge_core.ndf.documents import read_entries
 from npcforge_core.ndf.duplicates import without_duplicates
 from npcforge_core.ndf.folders import Folder
-from npcforge_core.ndf.intents import Draft, IntentReader, name_drafts
+from npcforge_core.ndf.intents import Draft, IntentReader
 from npcforge_core.ndf.model import Config, Definitions, Intent
+from npcforge_core.ndf.naming import name_drafts
 from npcforge_core.ndf.near_duplicates import check_near_duplicates
 from npcforge_core.ndf.reach_checks import check_reach
 from npcforge_core.ndf.tag_checks import check_texts, sound_tags

@@ -56,7 +56,7 @@ class Checker:
         if not errors:
             self._valid_shapes.add(shape)
         for error in errors:
-            for problem, mend in _describe(error, self._example(error)):
+            for problem, mend in self.describe(error):
                 self._report.error(entry.place.at(*error.absolute_path), problem, mend)
         faulty = {error.absolute_path[0] for error in errors if error.absolute_path}
         return {key: part for key, part in value.items() if key not in faulty} if isinstance(value, dict) else {}

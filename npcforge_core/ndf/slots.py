@@ -34,8 +34,9 @@ class SlotReader:
             # A slot that says what type it is owes nothing to its namesake in slots.json.
             is_typed = "type" in own or (all(gap_types) and name not in declared)
             declaration = own if is_typed else self._shared(name) | own
-            at = place.at("slots", name) if own and isinstance(fields["slots"], dict) else None
-            at = at or place.at("slots" if name in declared else "patterns")
+            at = place.at("slots" if name in declared else "patterns")
+            if own and isinstance(fields["slots"], dict):
+                at = at.at(name)
             slots[name] = self._slot(name, declaration, gap_types, name in needed, at)
         return slots
 

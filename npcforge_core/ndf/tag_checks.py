@@ -82,7 +82,7 @@ def _check_names(nodes: Iterable[Markup], known: Sequence[Collection[str]], plac
     for node in nodes:
         if isinstance(node, str):
             continue
-        name, format_name = node.condition.name.partition(":")[::2] if isinstance(node, Branch) else node
+        name, format_name = node.condition[:2] if isinstance(node, Branch) else node
         if name == INSTALLED and isinstance(node, Branch):
             continue
         if not any(name in names for names in known):

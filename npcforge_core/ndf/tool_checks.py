@@ -15,6 +15,7 @@ from npcforge_core.text.language import Language
 from npcforge_core.text.markup import Condition
 
 _MOST_VARIANTS = 64
+_AGAINST_CODE = 'Pass it as an argument, give it a number type or a list of values, or if it is code, type "command".'
 
 
 class ToolChecker:
@@ -33,7 +34,7 @@ class ToolChecker:
         risks = [self._check(intent, tool, draft.place.at("tools", n)) for n, tool in enumerate(intent.tools or ())]
         inferred = max(risks, key=RISKS.index, default=RISKS[0])
         risk = intent.risk if draft.declares_risk else inferred
-        if inferred == "destroy" != risk:
+        if inferred == "destroy" and risk != "destroy":
             problem = f'The risk is "{risk}", but the command can destroy something.'
             self._report.warn(draft.place.at("risk"), problem, 'Write "destroy".')
         if risk == "destroy" and intent.permission == "yolo":
@@ -71,10 +72,7 @@ class ToolChecker:
         is_meant_as_code = slot is not None and "command" in slot.types
         if is_code and not is_meant_as_code and not part.is_escaped_for(reader):
             problem = f"<||{part.name}||> would be read as code ({reader}), so a match is never sure."
-            mend = (
-                'Pass it as an argument, give it a number type or a list of values, or if it is code, type "command".'
-            )
-            self._report.warn(place, problem, mend)
+            self._report.warn(place, problem, _AGAINST_CODE)
 
     def _variants(self, intent: Intent, command: str) -> Iterator[list[str | Datum]]:
         """Yield the command as its conditions can leave it: all true, all false, then each on its own."""

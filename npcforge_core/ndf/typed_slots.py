@@ -16,8 +16,8 @@ class SlotTypes:
         self._named = cache(lambda name: named_type(name, authored, language))
 
     def of(self, name: str, slot: Slot, type_name: str = "") -> SlotType:
-        """`type_name` picks one of the slot's types; the first is the usual one."""
-        type_name = type_name or next(iter(slot.types), "")
+        """`type_name` picks one of the slot's types in place of its usual one."""
+        type_name = type_name or slot.usual_type
         named = self._named(type_name) if type_name else None
         if named and not slot.values:
             return named

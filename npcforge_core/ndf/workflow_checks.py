@@ -18,7 +18,7 @@ def result_tags(intent: Intent, texts: Any) -> Iterator[str]:
         with suppress(MarkupError):
             for node in every_node(parse_markup(text)):
                 tag = node.condition.name if isinstance(node, Branch) else node.name if isinstance(node, Tag) else ""
-                if (tag := tag.partition(":")[0]).partition(".")[0] in names:
+                if tag.partition(".")[0] in names:
                     yield tag
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from npcforge_core.index.dataset import Dataset
 from npcforge_core.index.tables import Lookup, Strings
 from npcforge_core.ndf import calls
-from npcforge_core.ndf.model import Intent, Slot
+from npcforge_core.ndf.model import Intent, Slot, effect_of
 from npcforge_core.npc import Npc
 from npcforge_core.plugins import KINDS
 from npcforge_core.portable.programs import Programs
@@ -23,7 +23,7 @@ def form_of(npc: Npc) -> dict[str, Any]:
     store, definitions, intents = dataset.store, dataset.definitions, list(dataset.values())
     programs = Programs(definitions.rules)
     patterns, phrases = _strings(dataset, "patterns"), _strings(dataset, "phrases")
-    phrase_numbers, effects, order = _numbered(phrases), _numbered(map(_effect, intents)), _numbered(sorted(dataset))
+    phrase_numbers, effects, order = _numbered(phrases), _numbered(map(effect_of, intents)), _numbered(sorted(dataset))
     type_names = {name for intent in intents for slot in intent.slots.values() for name in slot.types}
     form = {
         "version": VERSION,
@@ -32,7 +32,7 @@ def form_of(npc: Npc) -> dict[str, Any]:
         "language": {**definitions.language, "changes": sorted(dataset.language.changes)},
         "entries": dataset.entries,
         "intents": [
-            _intent(dataset, each, phrase_numbers) | {"effect": effects[_effect(each)], "order": order[each.id]}
+            _intent(dataset, each, phrase_numbers) | {"effect": effects[effect_of(each)], "order": order[each.id]}
             for each in intents
         ],
         "tags": definitions.tags,
@@ -103,12 +103,6 @@ def _tool(tool: Mapping[str, Any]) -> dict[str, Any]:
         "result": tool.get(calls.RESULT_NAME, ""),
         "on_failure": [on_failure] if isinstance(on_failure, str) else on_failure,
     }
-
-
-def _effect(intent: Intent) -> str:
-    """Two tied intents need no question if they have this and their values in common."""
-    does = intent.replies, intent.tools, intent.assignments
-    return repr([does, intent.id if intent.context == "open" or not any(does) else intent.context])
 
 
 def _texts(dataset: Dataset) -> Iterator[str]:

@@ -42,8 +42,8 @@ class Programs:
         if not isinstance(definition, str):
             return {"values": list(definition.items())}
         regex, nodes = BoundedRegex(definition), list[Any]()
-        self._regex(regex._root, nodes, {})
-        program = {"nodes": nodes, "approximate": regex.approximate, "needs_a_symbol": regex._needs_a_symbol}
+        self._regex(regex.root, nodes, {})
+        program = {"nodes": nodes, "approximate": regex.approximate, "needs_a_symbol": regex.needs_a_symbol}
         return {"regex": program}
 
     def _pattern(self, node: patterns.Node) -> dict[str, Any]:
@@ -67,9 +67,9 @@ class Programs:
             if isinstance(node, str | Tag):
                 nodes.append(node if isinstance(node, str) else node._asdict())
                 continue
-            (name, _, format_name), equals = node.condition.name.partition(":"), node.condition.equals
-            options = None if equals is None else [[each, self._wildcard(each)] for each in equals.split(" or ")]
-            condition = {"name": name, "format": format_name, "options": options}
+            name, format_name, options = node.condition
+            wildcards = [[each, self._wildcard(each)] for each in options]
+            condition = {"name": name, "format": format_name, "options": wildcards or None}
             sides = {"if_so": self._markup(node.then), "otherwise": self._markup(node.otherwise)}
             nodes.append({"condition": condition, **sides})
         return nodes

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from npcforge_core.index.dataset import Dataset
-from npcforge_core.index.features import FAMILY_SHIFT, GRAM
+from npcforge_core.index.features import FAMILY_SHIFT, GRAM, STEM_BITS
 
-_STEM_BITS, _NARROW_BITS = 30, 25
+_NARROW_BITS = 25
 
 
 def vectors_of(dataset: Dataset) -> dict[str, Any]:
@@ -47,7 +47,7 @@ def vectors_of(dataset: Dataset) -> dict[str, Any]:
 def _narrowed(keys: NDArray[Any]) -> NDArray[Any]:
     """The same keys in the same order, in the 53 bits that a float holds."""
     family, rest, narrow = keys >> FAMILY_SHIFT, keys & (1 << FAMILY_SHIFT) - 1, (1 << _NARROW_BITS) - 1
-    pairs = (rest >> _STEM_BITS & narrow) << _NARROW_BITS | rest & narrow
+    pairs = (rest >> STEM_BITS & narrow) << _NARROW_BITS | rest & narrow
     narrowed: NDArray[Any] = family << 2 * _NARROW_BITS | np.where(family == GRAM, rest, pairs)
     return narrowed
 

@@ -13,7 +13,7 @@ from .syntax import HOLE, UNKNOWN, Command, Script, Word
 from .words import ARITHMETIC, NAME
 
 # Where text comes from: a value's position, a variable's name, or one of the two names below.
-Origins = set[int | str]
+_Origins = set[int | str]
 _PARAMETERS = "@"
 _INPUT = "<"
 
@@ -25,7 +25,7 @@ _EVALUATED_VARIABLES = ("BASH_ENV", "OPTIND", "PROMPT_COMMAND", "PS0", "PS1", "P
 
 def code_origins(script: Script) -> Iterator[tuple[int | str, str]]:
     """Each origin of text that is read as code, with the name of what reads it."""
-    variables: dict[int | str, Origins] = {}
+    variables: dict[int | str, _Origins] = {}
     for name, origins in _assignments(script):
         variables.setdefault(name, set()).update(origins)
     for origins, reader in _code(script):
@@ -35,7 +35,7 @@ def code_origins(script: Script) -> Iterator[tuple[int | str, str]]:
             pending += variables.get(origin, set()).difference(pending)
 
 
-def _code(script: Script) -> Iterator[tuple[Origins, str]]:
+def _code(script: Script) -> Iterator[tuple[_Origins, str]]:
     for word, reader in script.evaluated:
         yield _read_by(reader, [word]), reader
     for command in script.commands:
@@ -49,7 +49,7 @@ def _code(script: Script) -> Iterator[tuple[Origins, str]]:
             yield {name}, f"the variable {name}"
 
 
-def _code_of_call(code: Code, call: Call, command: Command) -> Iterator[tuple[Origins, str]]:
+def _code_of_call(code: Code, call: Call, command: Command) -> Iterator[tuple[_Origins, str]]:
     yield _read_by(code.reader, code.words), code.reader
     for file in code.files:
         if file.text == UNKNOWN:  # As in `bash <(echo ...)`.
@@ -60,7 +60,7 @@ def _code_of_call(code: Code, call: Call, command: Command) -> Iterator[tuple[Or
         yield {word.text.partition("=")[0] for word in code.words}, ARITHMETIC
     if code.is_shell and code.words:
         inner = parse([" ".join(word.text for word in code.words).replace(HOLE, UNKNOWN)])
-        passed: dict[int | str, Origins] = {_INPUT: _input(command)}
+        passed: dict[int | str, _Origins] = {_INPUT: _input(command)}
         if code.parameters:
             passed[_PARAMETERS] = _origins(code.parameters)
         for origin, reader in code_origins(inner):
@@ -72,7 +72,7 @@ def _is_written_by_xargs(code: Code, command: Command) -> bool:
     return behind_xargs and code.is_shell and (not code.words or any("{}" in word.text for word in code.words))
 
 
-def _assignments(script: Script) -> Iterator[tuple[str, Origins]]:
+def _assignments(script: Script) -> Iterator[tuple[str, _Origins]]:
     for name, word in script.assignments:
         yield name, _origins([word])
     for command in script.commands:
@@ -88,15 +88,15 @@ def _assignments(script: Script) -> Iterator[tuple[str, Origins]]:
                 yield from ((name, _input(command)) for name in names)
 
 
-def _read_by(reader: str, words: list[Word]) -> Origins:
+def _read_by(reader: str, words: list[Word]) -> _Origins:
     origins = _origins(words)
     if reader == ARITHMETIC:  # It needs no `$` before a variable.
         origins.update(name for word in words for name in re.findall(NAME, word.text))
     return origins
 
 
-def _origins(words: Iterable[Word]) -> Origins:
-    origins: Origins = set()
+def _origins(words: Iterable[Word]) -> _Origins:
+    origins: _Origins = set()
     for word in words:
         origins.update(hole.position for hole in word.holes)
         origins.update(_PARAMETERS if name.isdigit() or name == "*" else name for name in word.variables)
@@ -104,7 +104,7 @@ def _origins(words: Iterable[Word]) -> Origins:
     return origins
 
 
-def _input(command: Command) -> Origins:
+def _input(command: Command) -> _Origins:
     for operator, word in reversed(command.redirections):
         if "<<" in operator:
             return _origins([word])
@@ -115,8 +115,8 @@ def _input(command: Command) -> Origins:
     return _input(command.group) if command.group else {_INPUT}
 
 
-def _outputs(commands: list[Command]) -> Origins:
-    origins: Origins = set()
+def _outputs(commands: list[Command]) -> _Origins:
+    origins: _Origins = set()
     for command in commands:
         started = list(calls(command.words))
         if not started:

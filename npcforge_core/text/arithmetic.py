@@ -18,12 +18,10 @@ _PLAIN = str.maketrans("x×÷", "**/")
 
 def sums_at(utterance: Utterance, start: int) -> Iterator[tuple[int, str]]:
     """Yield the end and the text of each sum that begins at token `start`. It holds only digits and operators."""
-    tokens, text, position = utterance.tokens, utterance.text, start
-    parts = ["(" * text[tokens[start - 1].end if start else 0 : tokens[start].start].count("(")]
-    while position < min(len(tokens), start + _MOST_TOKENS) and (step := _step(utterance, position)):
+    position, parts = start, ["(" * utterance.gap_before(start).count("(")]
+    while position < min(len(utterance.tokens), start + _MOST_TOKENS) and (step := _step(utterance, position)):
         position, part = step
-        # Tokens lose the brackets around them.
-        between = text[tokens[position - 1].end : tokens[position].start if position < len(tokens) else len(text)]
+        between = utterance.gap_before(position)  # tokens lose the brackets around them
         parts += [part, ")" * between.count(")")]
         if _is_a_sum(written := " ".join(filter(None, parts))):
             yield position, written.replace("( ", "(").replace(" )", ")")

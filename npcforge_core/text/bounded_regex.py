@@ -31,13 +31,13 @@ class BoundedRegex:
         """Whether it uses back-references or atomic groups, which are read loosely."""
         self._groups: dict[int, _Node] = {}
         self._parsed = parsed = _parser.parse(source, re.IGNORECASE)
-        self._root = self._sequence(parsed, parsed.state.flags)
-        self._needs_a_symbol = not self.approximate and _needs_a_symbol(self._root)
-        self._tries = lru_cache(64)(lambda length: _tries_to_search(self._root, length))
+        self.root = self._sequence(parsed, parsed.state.flags)
+        self.needs_a_symbol = not self.approximate and _needs_a_symbol(self.root)
+        self._tries = lru_cache(64)(lambda length: _tries_to_search(self.root, length))
         self._remembered = lru_cache(1024)(self._follow)
 
     def search(self, text: str, budget: Budget) -> bool:
-        if self._needs_a_symbol and text.isascii() and text.isalpha():  # as most tokens are
+        if self.needs_a_symbol and text.isascii() and text.isalpha():  # as most tokens are
             return False
         if not self.approximate and (tries := self._tries(len(text))) <= _MOST_TRIES:
             budget.spend(1 + int(tries) // _TRIES_PER_STEP)
@@ -49,18 +49,18 @@ class BoundedRegex:
 
     def admits_only_numbers(self) -> bool:
         """Whether a text that it accepts can hold nothing but digits and their punctuation."""
-        steps = self._root[1]
+        steps = self.root[1]
         return (
             len(steps) > 2
             and steps[0][2:] in (("AT_BEGINNING",), ("AT_BEGINNING_STRING",))
             and steps[-1][2:] in (("AT_END",), ("AT_END_STRING",))
             and not (steps[0][1].flags & re.MULTILINE)
-            and not any(test.search(_NOT_NUMERIC) for test in _character_tests(self._root))
+            and not any(test.search(_NOT_NUMERIC) for test in _character_tests(self.root))
         )
 
     def _follow(self, text: str) -> tuple[bool, int]:
         run = _Run(text, budget := Budget())
-        return bool(run.advance(self._root, run.everywhere, forward=True)), budget.spent
+        return bool(run.advance(self.root, run.everywhere, forward=True)), budget.spent
 
     @cached_property
     def _native(self) -> Any:

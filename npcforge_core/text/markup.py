@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 from npcforge_core.limits import NESTING
 
 TAG = re.compile(r"<\|\|([^<>|]*)\|\|>")
-_CONDITION = re.compile(r"(?:else\s+)?if\s+(not\s+)?([^\s=]+)(?:\s*=\s*(.+))?")
+_CONDITION = re.compile(r"(?:else\s+)?if\s+(?P<negated>not\s+)?(?P<tag>[^\s=]+)(?:\s*=\s*(?P<options>.+))?")
 
 
 class Tag(NamedTuple):
@@ -18,7 +18,9 @@ class Tag(NamedTuple):
 
 class Condition(NamedTuple):
     name: str
-    equals: str | None
+    format: str
+    options: tuple[str, ...]
+    """What follows the "=", if there is one."""
 
 
 class Branch(NamedTuple):
@@ -83,7 +85,9 @@ def _open_branch(found: re.Match[str], current: list[Markup], open_branches: lis
         raise MarkupError(f"<||if||> is nested past the limit of {NESTING}")
     first: list[Markup] = []
     second: list[Markup] = []
-    current.append(Branch(Condition(found[2], found[3]), *((second, first) if found[1] else (first, second))))
+    name, _, format_name = found["tag"].partition(":")
+    condition = Condition(name, format_name, tuple(found["options"].split(" or ")) if found["options"] else ())
+    current.append(Branch(condition, second, first) if found["negated"] else Branch(condition, first, second))
     open_branches.append(_Open(second, outside, depth))
     return first
 

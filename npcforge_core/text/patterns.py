@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 from npcforge_core.limits import NESTING
 from npcforge_core.text.tokens import tokenize
 
-MOST_UNORDERED = 10
+_MOST_UNORDERED = 10
 
 
 class Words(NamedTuple):
@@ -136,8 +136,8 @@ def _combine(branches: list[Node], separators: set[str]) -> Node:
     if len(separators) > 1:
         raise PatternError('one group has both "|" and "&"; put brackets around one of them')
     if "&" in separators:
-        if len(branches) > MOST_UNORDERED:
-            raise PatternError(f"an any-order group has more than the limit of {MOST_UNORDERED} parts")
+        if len(branches) > _MOST_UNORDERED:
+            raise PatternError(f"an any-order group has more than the limit of {_MOST_UNORDERED} parts")
         return AnyOrder(tuple(branches))
     # Single words are merged, so that a long list of synonyms is one step of matching.
     words = tuple(dict.fromkeys(key for branch in branches if isinstance(branch, Words) for key in branch.keys))

@@ -51,7 +51,8 @@ def _spelt_numbers(utterance: Utterance, start: int) -> Iterator[tuple[int, int]
         values = [utterance.language.numbers.get(part) for part in token.key.split("-")]
         before = spelling.value
         if token.quoted or not all(value is not None and spelling.take(value, is_attached) for value in values):
-            yield from [(end, before)] if end == position > start else []
+            if end == position > start:
+                yield end, before
             return
         end = position + 1
     yield end, spelling.value
@@ -88,9 +89,10 @@ def amounts_at(utterance: Utterance, start: int, units: Mapping[str, float]) -> 
     for _ in range(_MOST_TERMS):
         if start >= len(utterance.tokens) or not (term := _term_at(utterance, start, units)):
             return
-        start, total = term[0], total + term[1]
+        start, amount, unit = term
+        total += amount
         if _is_and_a_half(utterance, start):
-            start, total = start + 3, total + term[2] / 2
+            start, total = start + 3, total + unit / 2
         yield start, _plain(total)
         start += utterance.direction(start) == "and"
 
@@ -101,11 +103,7 @@ def _term_at(utterance: Utterance, start: int, units: Mapping[str, float]) -> tu
     if key[:1].isdigit() and not _ATTACHED_UNIT.sub("", key):
         terms = [(float(count), units.get(unit, 0)) for count, unit in _ATTACHED_UNIT.findall(key)]
         return (start + 1, sum(count * unit for count, unit in terms), 0) if all(unit for _, unit in terms) else None
-    counts = {
-        "one": [(start + 1, "1")],
-        "half": [(start + 1 + (utterance.direction(start + 1) == "one"), "0.5")],
-    }.get(utterance.direction(start))
-    for end, count in counts or _unsigned(utterance, start):
+    for end, count in _counts(utterance, start):
         if _is_and_a_half(utterance, end) and count.isdigit():
             end, count = end + 3, f"{count}.5"
         for length in (2, 1):  # a Chinese unit is two tokens
@@ -113,6 +111,16 @@ def _term_at(utterance: Utterance, start: int, units: Mapping[str, float]) -> tu
             if unit and len(count) <= _LONGEST_AMOUNT and not count.startswith("-"):
                 return end + length, float(count) * unit, unit
     return None
+
+
+def _counts(utterance: Utterance, start: int) -> Iterator[tuple[int, str]]:
+    """Before a unit, the "an" of "an hour" and the "half an" of "half an hour" are numbers too."""
+    if utterance.direction(start) == "one":
+        yield start + 1, "1"
+    elif utterance.direction(start) == "half":
+        yield start + (2 if utterance.direction(start + 1) == "one" else 1), "0.5"
+    else:
+        yield from _unsigned(utterance, start)
 
 
 def _is_and_a_half(utterance: Utterance, start: int) -> bool:

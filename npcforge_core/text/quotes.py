@@ -25,7 +25,8 @@ def quoted_spans(message: str) -> Iterator[Quoted]:
         mark, position = opener.group(), opener.end()
         if mark == "{":
             if end := _json_end(message, opener.start()):
-                yield Quoted(opener.start(), position := end, message[opener.start() : end])
+                yield Quoted(opener.start(), end, message[opener.start() : end])
+                position = end
             continue
         if position < unclosed_before.get(mark, 0):
             continue

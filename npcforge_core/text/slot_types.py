@@ -27,11 +27,11 @@ class Found(NamedTuple):
     """Whether its looks show that it is a value of this type, as "a.txt" does and "docker" does not."""
 
 
-Finder = Callable[[Utterance, int], Iterable[Found]]
+_Finder = Callable[[Utterance, int], Iterable[Found]]
 
 
 class SlotType(NamedTuple):
-    find: Finder
+    find: _Finder
     family: str
     """Types of one family can stand in for each other, in an example or behind a pronoun."""
     shell: Literal["text", "path", "glob"] = "text"
@@ -43,7 +43,7 @@ class SlotType(NamedTuple):
     """Whether that run is a few words within one clause."""
 
 
-def _one_token(evident: str, possible: str = "", valid: Callable[[str], object] = bool) -> Finder:
+def _one_token(evident: str, possible: str = "", valid: Callable[[str], object] = bool) -> _Finder:
     """Take a token by its shape. A quoted token is `valid` or not like any other."""
     evident_shapes = evident.split()
     shapes = evident_shapes + possible.split()
@@ -69,11 +69,8 @@ def _could_be_value(utterance: Utterance, position: int) -> bool:
 def _path(utterance: Utterance, start: int) -> Iterator[Found]:
     yield from _PATH_TOKEN(utterance, start)
     # In Chinese and Japanese a name is several tokens with no space between them, up to its extension.
-    tokens = utterance.tokens
-    if (
-        tokens[start].key.isascii()
-        or utterance.text.find(".", tokens[start].end, tokens[start].end + _LONGEST_UNSPACED_NAME) < 0
-    ):
+    tokens, after = utterance.tokens, utterance.tokens[start].end
+    if tokens[start].key.isascii() or "." not in utterance.text[after : after + _LONGEST_UNSPACED_NAME]:
         return
     for end in range(start + 1, min(start + _LONGEST_UNSPACED_NAME, len(tokens))):
         if tokens[end].start != tokens[end - 1].end or tokens[start].quoted or utterance.roles[start]:
@@ -88,7 +85,7 @@ def _word(utterance: Utterance, start: int) -> Iterator[Found]:
         yield found if found.evident else found._replace(value=utterance.language.possessor(found.value) or found.value)
 
 
-def _number(valid: Callable[[str], object] = bool) -> Finder:
+def _number(valid: Callable[[str], object] = bool) -> _Finder:
     return lambda utterance, start: (Found(*found, True) for found in numbers_at(utterance, start) if valid(found[1]))
 
 
@@ -168,7 +165,7 @@ BUILT_IN: Mapping[str, SlotType] = {
 }
 
 
-def regex_type(name: str, source: str) -> SlotType:
+def _regex_type(name: str, source: str) -> SlotType:
     """As in NDF 0.0: a case-insensitive search in one token, which is then taken whole."""
     from npcforge_core.text.bounded_regex import BoundedRegex
 
@@ -223,4 +220,4 @@ def named_type(name: str, authored: Mapping[str, Any], language: Language) -> Sl
     definition = authored.get(name)
     if definition is None or name == "string":
         return BUILT_IN[name]
-    return regex_type(name, definition) if isinstance(definition, str) else listed_type(name, definition, language)
+    return _regex_type(name, definition) if isinstance(definition, str) else listed_type(name, definition, language)

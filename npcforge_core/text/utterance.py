@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from npcforge_core.limits import Budget
 from npcforge_core.text.language import SENTIMENT_ROLES, Language, Role
-from npcforge_core.text.shapes import shape_of
+from npcforge_core.text.shapes import WORD, shape_of
 from npcforge_core.text.tokens import Token, tokenize
 
 # Plain integers, because arithmetic on an enum costs a microsecond a token.
@@ -17,9 +17,7 @@ GRAMMAR = SKIPPABLE | int(Role.FUNCTION_WORDS)
 SENTIMENT = sum(role.value for role in SENTIMENT_ROLES)
 NEGATING = int(Role.NEGATIONS | Role.PROHIBITIONS)
 RESTRICTING = NEGATING | int(Role.QUALIFIERS)
-NEVER_A_VALUE = RESTRICTING | int(
-    Role.STOP_WORDS | Role.FILLERS | Role.FUNCTION_WORDS | Role.VAGUE_WORDS | Role.PRONOUNS
-)
+NEVER_A_VALUE = RESTRICTING | _STOP_WORDS | _PRONOUNS | int(Role.FILLERS | Role.FUNCTION_WORDS | Role.VAGUE_WORDS)
 
 
 class Phrase(NamedTuple):
@@ -73,6 +71,15 @@ class Utterance:
         """The tokens from `start` up to `end`, as they were typed."""
         return self.text[self.tokens[start].start : self.tokens[end - 1].end]
 
+    def gap_before(self, position: int) -> str:
+        """The spaces and punctuation before a token. Past the last token, those that close the text."""
+        start = self.tokens[position - 1].end if position else 0
+        return self.text[start : self.tokens[position].start if position < len(self.tokens) else None]
+
+    def is_only_words(self, start: int = 0, end: int | None = None) -> bool:
+        """Whether there are tokens, and none looks like a value."""
+        return set(self.shapes[start:end]) == {WORD}
+
     def without(self, roles: int) -> list[int]:
         """The positions of the tokens that have none of `roles`."""
         return [position for position, own in enumerate(self.roles) if not own & roles]
@@ -100,11 +107,10 @@ class Utterance:
 
     def _is_a_name(self, position: int) -> bool:
         """The "a" of "a, b and c" and of "rename a to b" is no article, nor is the "My" of "delete My Notes.txt"."""
-        before, own, after = (
-            [token.text for token in self.tokens[at : at + 1]] for at in range(position - 1, position + 2)
-        )
-        if before and after and before[0].islower() and own[0].istitle() and after[0][:1].isupper():
-            return not self.text.startswith((".", "!", "?", ";"), self.tokens[position - 1].end)
+        if 0 < position < len(self.tokens) - 1:
+            before, own, after = self.tokens[position - 1 : position + 2]
+            if before.text.islower() and own.text.istitle() and after.text[:1].isupper():
+                return not self.text.startswith((".", "!", "?", ";"), before.end)
         if self.direction(position) != "one":
             return False
         is_listed = self.text.startswith(",", self.tokens[position].end)
