@@ -1,4 +1,4 @@
-"""NPC-Forge's engine. The names here are its public API; everything in the modules below may move."""
+"""NPC-Forge's engine. The names here are its public API, as far as docs/ describes them. The rest may move."""
 
 from npcforge_core.atomic import write_atomically
 from npcforge_core.conversation import Conversation
@@ -11,9 +11,9 @@ from npcforge_core.hookspecs import hookimpl
 from npcforge_core.loading import load
 from npcforge_core.matching.protocols import Matcher, SentimentAnalyzer
 from npcforge_core.matching.request import Candidate, Request, meets
-from npcforge_core.ndf.diagnostics import DatasetError, Diagnostic
-from npcforge_core.ndf.model import Config, Intent
-from npcforge_core.npc import Npc
+from npcforge_core.ndf.diagnostics import DatasetError, Diagnostic, Place
+from npcforge_core.ndf.model import Config, Intent, Slot
+from npcforge_core.npc import Explanation, Npc, Stage
 from npcforge_core.part_setup import Setup
 from npcforge_core.portable import compiled_form
 from npcforge_core.routers import Router, Routing, Voice, Voicing
@@ -21,6 +21,7 @@ from npcforge_core.sessions import Session
 from npcforge_core.stores import SessionBackend, SessionStore
 from npcforge_core.text.quotes import quote_value
 from npcforge_core.text.terminal import printable
+from npcforge_core.text.tokens import Token
 from npcforge_core.tools.commands import CommandFacts, read_command
 from npcforge_core.tools.protocol import Tool, ToolContext, ToolResult
 from npcforge_core.tools.running import Outcome
@@ -38,6 +39,7 @@ __all__ = [
     "Environment",
     "Escalation",
     "Exchange",
+    "Explanation",
     "Fallback",
     "Intent",
     "LimitError",
@@ -47,6 +49,7 @@ __all__ = [
     "NpcNotFoundError",
     "Option",
     "Outcome",
+    "Place",
     "PluginError",
     "Relay",
     "Relayed",
@@ -59,8 +62,11 @@ __all__ = [
     "SessionBackend",
     "SessionStore",
     "Setup",
+    "Slot",
+    "Stage",
     "StateError",
     "StoreError",
+    "Token",
     "Tool",
     "ToolCall",
     "ToolContext",

@@ -143,6 +143,6 @@ class Conversation:
 def _with_variables(npc: Npc, state: State, variables: Mapping[str, Any]) -> State:
     """A member of a team gets those that it declares external."""
     for name, member in npc.members.items():
-        if own := {key: value for key, value in variables.items() if key in member.external}:
+        if own := {key: value for key, value in variables.items() if key in member.external_variables}:
             state = state.with_own([name], _with_variables(member, state.of([name]), own))
     return state.with_variables(variables)

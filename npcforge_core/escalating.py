@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from npcforge_core.dialogue.environment import Environment
-from npcforge_core.dialogue.reply import Reply
+from npcforge_core.dialogue.reply import Reply, ToolCall
 from npcforge_core.dialogue.state import Pick, State
-from npcforge_core.errors import NpcForgeError, log_warning
+from npcforge_core.errors import log_warning
 from npcforge_core.fallbacks import Answer, Escalation, Option
+from npcforge_core.faults import cause_of, expect, expect_variables
 from npcforge_core.ndf.calls import TERMINAL
 from npcforge_core.ndf.model import Risk
 from npcforge_core.npc import Npc
@@ -19,7 +20,7 @@ def escalate(npc: Npc, escalation: Escalation, before: State, environment: Envir
     """In a team, the member that rejected the message is asked first, and then whoever it works for."""
     after = State.from_json(escalation.rejection.state)
     for path, asked in _innermost_first(npc, after.speakers):
-        options = partial(options_for, npc, escalation.text, before, environment, path)
+        options = partial(_options_for, npc, escalation.text, before, environment, path)
         rejection = escalation.rejection._replace(npc=asked.config.name)
         if reply := _first_answer(asked, escalation._replace(rejection=rejection, options=options), path):
             return reply
@@ -41,21 +42,32 @@ def voiced(npc: Npc, voice: Voice, escalation: Escalation) -> Reply:
 def _first_answer(npc: Npc, escalation: Escalation, path: list[str]) -> Reply | None:
     for fallback in npc.fallbacks:
         try:
-            if answer := fallback.answer(escalation._replace(config=npc.config)):
-                return _chosen(answer) if isinstance(answer, Reply) else _written(answer, escalation.rejection, path)
+            answer = fallback.answer(escalation._replace(config=npc.config))
+            if isinstance(answer, Reply):
+                return _chosen(answer)
+            if answer is not None:
+                return _written(_checked(answer), escalation.rejection, path)
         except Exception as error:  # noqa: BLE001 (a fallback is optional, so its failure is a plain rejection)
-            cause = str(error) if isinstance(error, NpcForgeError) else repr(error)
-            log_warning(f'The fallback "{fallback.name}" failed: {cause}')
+            log_warning(f'The fallback "{fallback.name}" failed: {cause_of(error)}')
     return None
 
 
-def options_for(
+def _checked(given: object) -> Answer:
+    answer = expect(given, Answer, "it returned", "an Answer, a Reply or None")
+    expect(answer.text, str, "its answer's text is", "a str")
+    for call in answer.calls:
+        expect(call, ToolCall, "its answer's calls have", "a ToolCall")
+    expect_variables(answer.variables)
+    return answer
+
+
+def _options_for(
     npc: Npc, text: str, state: State, environment: Environment, path: list[str], limit: int
 ) -> list[Option]:
     """Those of the member at `path`, with the state of the whole conversation."""
     if not path:
         return npc.options(text, limit, state=state.to_json(), environment=environment)
-    found = options_for(npc.members[path[0]], text, state.of(path[:1]), environment, path[1:], limit)
+    found = _options_for(npc.members[path[0]], text, state.of(path[:1]), environment, path[1:], limit)
     return [each._replace(reply=state.spoken_by(path[0], each.reply)) for each in found]
 
 

@@ -97,7 +97,8 @@ def _assemble(
     except PluginError as error:
         raise PluginError(f'The config of "{location.name}" cannot be met. {error}') from error
     setup = Setup(location, layers[0], _paced(location.name, progress), load_member, available, report)
-    return Npc(location, layers, {key: [set_up(part, setup) for part in own] for key, own in parts.items()}, members)
+    ready = {key: [set_up(key, part, setup) for part in own] for key, own in parts.items()}
+    return Npc(location, layers, ready, members)
 
 
 def open_layers(location: Location, progress: Progress | None = None, *, with_packs: bool = True) -> list[Dataset]:

@@ -14,6 +14,7 @@ from npcforge_core.dialogue.turn import Turn, check_length
 from npcforge_core.dialogue.understanding import Mind
 from npcforge_core.errors import NpcForgeError, PluginError
 from npcforge_core.fallbacks import Fallback, Option
+from npcforge_core.faults import cause_of, expect
 from npcforge_core.index.dataset import Dataset
 from npcforge_core.limits import MESSAGE_CHARACTERS
 from npcforge_core.matching.request import Candidate, Request
@@ -104,9 +105,9 @@ class Npc:
         return bool(self._parts["fallbacks"]) or any(member.can_escalate for member in self._members.values())
 
     @property
-    def external(self) -> frozenset[str]:
+    def external_variables(self) -> frozenset[str]:
         """The variables that its config, or a member's, leaves to a game."""
-        return frozenset(self.config.external).union(*(member.external for member in self._members.values()))
+        return frozenset(self.config.external).union(*(each.external_variables for each in self._members.values()))
 
     def speaker(self, reply: Reply) -> "Npc":
         """Who gave `reply`, and so whose tools it proposes: this NPC, or one of its members."""
@@ -131,13 +132,12 @@ class Npc:
 
         for router in self._parts["routers"] if len(text) <= MESSAGE_CHARACTERS else ():
             try:
-                reply: Reply | None = router.route(Routing(text, current, respond_as, choice))
+                if (reply := router.route(Routing(text, current, respond_as, choice))) is not None:
+                    return expect(reply, Reply, "it returned", "a Reply or None")
             except NpcForgeError:
                 raise
             except Exception as error:
-                raise PluginError(f'The router "{router.name}" failed: {error!r}') from error
-            if reply:
-                return reply
+                raise PluginError(f'The router "{router.name}" failed: {cause_of(error)}') from error
         return respond_as("", text, current)
 
     def options(

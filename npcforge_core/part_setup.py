@@ -6,18 +6,18 @@ from pathlib import Path
 from typing import Any
 
 from npcforge_core.errors import NpcForgeError, NpcNotFoundError, PluginError
+from npcforge_core.faults import cause_of
 from npcforge_core.index.cache import cached_store, fingerprint
 from npcforge_core.index.dataset import Dataset
 from npcforge_core.index.store import pack_store
 from npcforge_core.ndf.diagnostics import DatasetError, Diagnostic, Place, Report
 from npcforge_core.ndf.model import Config, Intent
 from npcforge_core.npc import Npc
+from npcforge_core.parts import once_set_up
 from npcforge_core.paths import cache_folder
-from npcforge_core.plugins import Plugins
+from npcforge_core.plugins import KINDS, Plugins
 from npcforge_core.registry import Location, locate
 from npcforge_core.tools.protocol import Tool
-
-_Steps = Sequence[str | int]
 
 
 class Setup:
@@ -37,10 +37,10 @@ class Setup:
         self.intents: Mapping[str, Intent] = dataset
         self.folders: Sequence[Path] = location.folder, location.overlay
         self.tags: Mapping[str, Sequence[str]] = dataset.definitions.tags
-        self.progress = progress
         self.revision: str = dataset.revision
         """It changes when the intents do, so a part can tell whether a file of its own is stale."""
-        self.sentences_of: Callable[[str], list[str]] = dataset.sentences_of
+        self._dataset = dataset
+        self._progress = progress
         self._location = location
         self._load_member = load_member
         self._plugins = plugins
@@ -50,6 +50,14 @@ class Setup:
     def cache_folder(self) -> Path:
         """Every NPC and plugin shares it, and the user may empty it at any time."""
         return cache_folder()
+
+    def sentences_of(self, intent: str) -> list[str]:
+        """An intent's inputs, then samples of its patterns, in which "{name}" stands for a slot's value."""
+        return self._dataset.sentences_of(intent)
+
+    def progress(self, text: str) -> None:
+        """Tell the user how long work is going. Call it freely: about one line a second is shown."""
+        self._progress(text)
 
     def settings(self, key: str, schema: Mapping[str, Any]) -> dict[str, Any]:
         """The config's object under `key`, checked against a JSON Schema, with the defaults of its properties."""
@@ -70,18 +78,18 @@ class Setup:
         cached_store(f"{self.name}.{key}.settings", self._location.folder, stamp, check)
         return {name: own["default"] for name, own in schema.get("properties", {}).items() if "default" in own} | given
 
-    def error(self, place: _Steps, problem: str, mend: str) -> DatasetError:
+    def error(self, place: Sequence[str | int], problem: str, mend: str) -> DatasetError:
         """An error to raise about a setting, such as that at `("llm", "model")`. It names the file that has it."""
         return DatasetError([Diagnostic("error", self._place(place), problem, mend)])
 
-    def warn(self, place: _Steps, problem: str, mend: str) -> None:
+    def warn(self, place: Sequence[str | int], problem: str, mend: str) -> None:
         """Have `validate` point out a setting that loads but looks wrong."""
         if self._report:
             self._report.warn(self._place(place), problem, mend)
 
     def tool(self, name: str) -> Tool:
         """An installed plugin's tool for the part's own use, whether or not the config's `tools` has it."""
-        tool: Tool = set_up(self._plugins.select("tools", name), self)
+        tool: Tool = set_up("tools", self._plugins.select("tools", name), self)
         return tool
 
     def path(self, text: str) -> Path:
@@ -98,7 +106,7 @@ class Setup:
                 raise
         return self._load_member(locate(npc, by_name_only=True))
 
-    def _place(self, steps: _Steps) -> Place:
+    def _place(self, steps: Sequence[str | int]) -> Place:
         from npcforge_core.ndf.documents import read_document
 
         def depth(file: Path) -> int:
@@ -114,10 +122,13 @@ class Setup:
         return Place(max(files, key=depth, default=self._location.folder / "config.json")).at(*steps)
 
 
-def set_up(part: Any, setup: Setup) -> Any:
+def set_up(key: str, part: Any, setup: Setup) -> Any:
+    if not hasattr(part, "set_up"):
+        return part
     try:
-        return (part.set_up(setup) or part) if hasattr(part, "set_up") else part
+        made = part.set_up(setup)
+        return once_set_up(KINDS[key], part.name, part if made is None else made)
     except NpcForgeError:
         raise
     except Exception as error:
-        raise PluginError(f'"{part.name}" could not be set up for "{setup.name}": {error!r}') from error
+        raise PluginError(f'"{part.name}" could not be set up for "{setup.name}": {cause_of(error)}') from error

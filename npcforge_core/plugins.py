@@ -3,22 +3,15 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-import pluggy
-
-from npcforge_core import builtin, hookspecs
+from npcforge_core import builtin
 from npcforge_core.entry_points import PLUGINS, entry_points
 from npcforge_core.errors import PluginError, did_you_mean
+from npcforge_core.faults import cause_of
 from npcforge_core.ndf.model import Config
-from npcforge_core.tools.functions import FunctionTool
+from npcforge_core.parts import Kind, parts_of
 from npcforge_core.version import __version__
 
 BUILT_IN = "builtin"
-
-
-class Kind(NamedTuple):
-    hook: str
-    noun: str
-    method: str
 
 
 KINDS = {  # by config key
@@ -45,15 +38,13 @@ class Plugins:
 
     def __init__(self, extra: Iterable[object] = (), kinds: Mapping[str, Kind] = ALL_KINDS) -> None:
         self._kinds = kinds
-        self._manager = pluggy.PluginManager(hookspecs.PROJECT)
-        self._manager.add_hookspecs(hookspecs)
-        self._at_hand = [Plugin(BUILT_IN, f"npc-forge {__version__}", self._register(BUILT_IN, builtin))]
+        self._at_hand = [Plugin(BUILT_IN, f"npc-forge {__version__}", parts_of(builtin, kinds))]
         for plugin in extra:
             name = getattr(plugin, "__name__", type(plugin).__name__)
             try:
-                self._at_hand.append(Plugin(name, "this program", self._register(name, plugin)))
-            except (TypeError, ValueError, pluggy.PluginValidationError) as error:
-                raise PluginError(f'The plugin "{name}" is broken: {error}') from error
+                self._at_hand.append(Plugin(name, "this program", parts_of(plugin, kinds)))
+            except Exception as error:
+                raise PluginError(f'The plugin "{name}" is broken: {cause_of(error)}') from error
         self._installed: list[Plugin] | None = None
 
     def all(self) -> list[Plugin]:
@@ -62,9 +53,9 @@ class Plugins:
             for point in entry_points(PLUGINS):
                 plugin = Plugin(point.name, point.distribution)
                 try:
-                    self._installed.append(plugin._replace(parts=self._register(point.name, point.load())))
+                    self._installed.append(plugin._replace(parts=parts_of(point.load(), self._kinds)))
                 except (Exception, SystemExit) as error:  # noqa: BLE001 (a broken plugin must leave the others working)
-                    self._installed.append(plugin._replace(error=f"{type(error).__name__}: {error}"))
+                    self._installed.append(plugin._replace(error=cause_of(error)))
         return self._at_hand + self._installed
 
     def select(self, key: str, wanted: str) -> Any:
@@ -106,25 +97,3 @@ class Plugins:
             f"Install the one that does (by convention, {distribution}) in the environment that runs NPC-Forge, "
             f'or take the name out of "{key}".{"".join(broken)}'
         )
-
-    def _register(self, name: str, plugin: object) -> dict[str, dict[str, Any]]:
-        self._manager.register(plugin, f"{name}-{id(plugin)}")
-        try:
-            self._manager.check_pending()  # a misspelt hook
-            # The others are unregistered again below, so each hook's result is this plugin's alone.
-            results = {key: getattr(self._manager.hook, kind.hook)() for key, kind in self._kinds.items()}
-            return {key: _by_name(key, self._kinds[key], found[0]) for key, found in results.items() if found}
-        finally:
-            self._manager.unregister(plugin)
-
-
-def _by_name(key: str, kind: Kind, parts: Iterable[Any]) -> dict[str, Any]:
-    named = {}
-    for part in parts:
-        if key == "tools" and callable(part) and not hasattr(part, kind.method):
-            part = FunctionTool(part)
-            part.parameters  # noqa: B018 (a signature that JSON cannot hold fails now, not in a conversation)
-        if isinstance(part, type) or not isinstance(getattr(part, "name", None), str) or not hasattr(part, kind.method):
-            raise TypeError(f"{kind.hook} returned {part!r}, not an object with `name` and `{kind.method}`")
-        named[part.name] = part
-    return named

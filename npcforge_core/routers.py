@@ -14,8 +14,6 @@ class Routing:
         self, text: str, state: State, respond: Callable[[str, str, State], Reply], choice: Callable[[int], int | None]
     ) -> None:
         self.text = text
-        self.choice = choice
-        """Which of that many numbered options the text picks, from 1, as "the second one" does; or None."""
         self.speaker = state.speaker
         """Who took the last turn."""
         self.note = state.note
@@ -23,11 +21,17 @@ class Routing:
         self.variables = state.variables
         """The NPC's own."""
         self.turn = state.turn
+        """How many turns came before this one."""
         speaker = state.of(state.speakers)
         self.is_waiting = speaker.question is not None or bool(state.speaker and speaker.note)
         """Whether the speaker has asked a question, or has made suggestions that a number can pick."""
         self._state = state._replace(note="")
         self._respond = respond
+        self._choice = choice
+
+    def choice(self, count: int) -> int | None:
+        """Which of that many numbered options the text picks, from 1, as "the second one" does."""
+        return self._choice(count)
 
     def ask(self, member: str, text: str, *, afresh: bool = False, variables: Mapping[str, Any] | None = None) -> Reply:
         """What `member` would reply. It counts only if it is returned.
@@ -47,7 +51,7 @@ class Routing:
         own = self._state.of([member])._replace(question=None)
         return self._state.spoken_by(member, Reply("", "context match", state=own.to_json())).state
 
-    def clarify(self, response: str, related: Sequence[Mapping[str, Any]] = (), note: str = "") -> Reply:
+    def clarify(self, response: str, *, related: Sequence[Mapping[str, Any]] = (), note: str = "") -> Reply:
         """A question of the router's own, as an `ambiguous` rejection. The next turn is given `note`."""
         state = self._state._replace(turn=self._state.turn + 1, question=None, speaker="", note=note)
         asked = Reply(response, "rejected", reason="ambiguous", related=related, state=state.to_json())

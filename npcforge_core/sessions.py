@@ -43,9 +43,10 @@ class Session:
         except OSError as error:
             raise StateError(f"{self._path} cannot be deleted: {error.strerror}.") from error
 
-    def forget_idle(self, prefix: str, seconds: float) -> None:
+    @staticmethod
+    def forget_idle(*, prefix: str, seconds: float) -> None:
         """Delete every NPC's sessions whose names begin with `prefix` and that were last written `seconds` ago."""
-        for file in self._path.parent.parent.glob("*/*.json"):
+        for file in sessions_folder("").glob("*/*.json"):
             with suppress(OSError):  # another process may be doing the same
                 if file.name.startswith(prefix) and time.time() - file.stat().st_mtime > seconds:
                     file.unlink()

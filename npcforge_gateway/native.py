@@ -95,7 +95,7 @@ def _variables(npc: Npc, body: dict[str, Any]) -> dict[str, Any]:
     if variables and not gateway().settings.api_key:
         raise Forbidden('Only a request with the API key may set "variables", and none is set. Set NPCFORGE_API_KEY.')
     for name, value in variables.items():
-        if name not in npc.external:
+        if name not in npc.external_variables:
             raise Invalid(f'The variable "{name[:100]}" is not external. List it under "external" in the config.')
         if isinstance(value, dict | list) or len(str(value)) > _VALUE_CHARACTERS:
             kinds = f"true, false, null, a number, or text of up to {_VALUE_CHARACTERS:,} characters"

@@ -10,7 +10,9 @@ from npcforge_core.dialogue.reply import Reason
 from npcforge_core.dialogue.sentiment import COUNTERS
 from npcforge_core.dialogue.state import Pick
 from npcforge_core.errors import NpcForgeError, PluginError
+from npcforge_core.faults import ContractError, brief, cause_of
 from npcforge_core.index.dataset import Dataset
+from npcforge_core.matching.candidate_checks import eligible
 from npcforge_core.matching.protocols import Matcher, SentimentAnalyzer
 from npcforge_core.matching.request import TIE_RATIO, Candidate, Request, Situation, hold_back_usurpers
 from npcforge_core.ndf.model import Config, Intent
@@ -55,12 +57,9 @@ class Mind(NamedTuple):
         scores: dict[str, float] = dict.fromkeys(COUNTERS, 0)
         for analyzer in self.analyzers:
             try:
-                scores |= {
-                    name: score + 0
-                    for name, score in analyzer.analyze(Request(utterance, self.layers[0], situation)).items()
-                }
+                scores |= _checked_scores(analyzer.analyze(Request(utterance, self.layers[0], situation)))
             except Exception as error:
-                raise PluginError(f'The sentiment analyzer "{analyzer.name}" failed: {error!r}') from error
+                raise PluginError(f'The sentiment analyzer "{analyzer.name}" failed: {cause_of(error)}') from error
         return scores
 
     def understand(self, utterance: Utterance, situation: Situation, *, with_packs: bool = True) -> Verdict:
@@ -96,7 +95,7 @@ class Mind(NamedTuple):
         is_own = request.dataset is self.layers[0]
         replaced = [getattr(matcher, "replaces", None) for matcher in self.matchers if is_own]
         for matcher in self.matchers:
-            if matcher.name in replaced:
+            if matcher.name in replaced or not (is_own or getattr(matcher, "reads_packs", False)):
                 continue
             found = _ask(matcher, request)
             yield matcher.name, found
@@ -113,18 +112,21 @@ class Mind(NamedTuple):
         return sorted(hold_back_usurpers(merged), key=lambda candidate: -candidate.standing)
 
 
+def _checked_scores(scores: object) -> dict[str, float]:
+    if not isinstance(scores, Mapping) or not all(
+        isinstance(name, str) and hasattr(score, "__float__") for name, score in scores.items()
+    ):
+        raise ContractError(f"it returned {brief(scores)}, not numbers by name.")
+    return {name: score if type(score) is int else float(score) for name, score in scores.items()}
+
+
 def _ask(matcher: Matcher, request: Request) -> list[Candidate]:
-    dataset = request.dataset
     try:
-        return [
-            each if 0 <= each.confidence <= 1 else each._replace(confidence=float(each.confidence > 1))
-            for each in matcher.match(request)
-            if dataset.is_unconditional(each.intent) or request.allows(dataset[each.intent])
-        ]
+        return list(eligible(matcher.match(request), request))
     except NpcForgeError:
         raise
     except Exception as error:
-        raise PluginError(f'The matcher "{matcher.name}" failed: {error!r}') from error
+        raise PluginError(f'The matcher "{matcher.name}" failed: {cause_of(error)}') from error
 
 
 def _is_ruled_out(candidate: Candidate, request: Request) -> bool:

@@ -10,6 +10,7 @@ from npcforge_core.text.utterance import IGNORABLE
 
 class ExactMatcher:
     name = "exact"
+    reads_packs = True
 
     def match(self, request: Request) -> list[Candidate]:
         utterance = request.utterance

@@ -7,7 +7,10 @@ from npcforge_core.matching.request import Candidate, Request
 
 
 class Matcher(Protocol):
-    """One that builds on another may name it in an attribute `replaces`. That one is then asked only about packs."""
+    """It is asked about knowledge packs only if it has a true attribute `reads_packs`.
+
+    One that builds on another may name it in an attribute `replaces`. That one is then asked only about packs.
+    """
 
     @property
     def name(self) -> str: ...

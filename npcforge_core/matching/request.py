@@ -131,9 +131,9 @@ class Request:
     def config(self) -> Config:
         return self.dataset.config
 
-    def allows(self, intent: Intent) -> bool:
-        """Whether the conversation's follow-ups and variables let `intent` answer now."""
-        return self.situation.allows(intent)
+    def allows(self, intent: Intent | str) -> bool:
+        """Whether the conversation's follow-ups and variables let an intent, or the one with that id, answer now."""
+        return self.situation.allows(self.dataset[intent] if isinstance(intent, str) else intent)
 
     def similar(self) -> Sequence["Candidate"]:
         """What the built-in similarity matcher makes of the request: its best few, with no threshold."""
@@ -141,7 +141,7 @@ class Request:
 
         return self.shared(Proposals).similar
 
-    def examine(self, intent: Intent, confidence: float) -> "Candidate | None":
+    def examine(self, intent: Intent | str, confidence: float) -> "Candidate | None":
         """Hold a matcher's own proposal to the engine's rules.
 
         The candidate has its slots, its objections and what they leave of `confidence`. It is None if a
@@ -149,7 +149,7 @@ class Request:
         """
         from npcforge_core.matching.proposals import Proposals
 
-        return self.shared(Proposals).examine(intent, confidence)
+        return self.shared(Proposals).examine(self.dataset[intent] if isinstance(intent, str) else intent, confidence)
 
 
 class Candidate(NamedTuple):

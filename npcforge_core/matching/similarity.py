@@ -5,6 +5,7 @@ from npcforge_core.matching.request import Candidate, Request
 
 class SimilarityMatcher:
     name = "similarity"
+    reads_packs = True
 
     def match(self, request: Request) -> list[Candidate]:
         from npcforge_core.matching.resemblance import Resemblance

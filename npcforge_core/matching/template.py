@@ -42,6 +42,7 @@ class Fit(NamedTuple):
 
 class TemplateMatcher:
     name = "template"
+    reads_packs = True
 
     def match(self, request: Request) -> list[Candidate]:
         """Only fits of equal precedence keep their confidence, so only they can be a near-tie."""

@@ -8,9 +8,18 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
+from npcforge_core.faults import ContractError, brief
 from npcforge_core.tools.protocol import ToolContext, ToolResult
 
 _JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", types.NoneType: "null"}
+_IN_WORDS = {
+    "string": "text",
+    "integer": "a whole number",
+    "number": "a number",
+    "boolean": "true or false",
+    "null": "null",
+}
+_YES_AND_NO = {"yes": "true", "no": "false"}  # a slot that is only present or absent says "yes"
 _USAGE = 2
 
 
@@ -21,8 +30,8 @@ class FunctionTool:
     `ToolResult`.
     """
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self.name: str = function.__name__
+    def __init__(self, function: Callable[..., Any], name: str | None = None) -> None:
+        self.name: str = name or function.__name__
         self._function = function
 
     @property
@@ -37,9 +46,9 @@ class FunctionTool:
                 parameter.POSITIONAL_OR_KEYWORD,
                 parameter.KEYWORD_ONLY,
             ):
-                raise TypeError(f'the parameter "{name}" of {self.name} must be a named one with a type annotation')
+                raise ContractError(f'the parameter "{name}" of {self.name} must be named and have a type annotation.')
             if self._hints[name] is not ToolContext:
-                properties[name] = _schema(self._hints[name])
+                properties[name] = _schema(self._hints[name], f'the parameter "{name}" of {self.name}')
                 if parameter.default is parameter.empty:
                     required.append(name)
                 elif type(parameter.default) in _JSON_TYPES:
@@ -59,11 +68,19 @@ class FunctionTool:
             result = asyncio.run(result)
         if isinstance(result, ToolResult):
             return result
-        return ToolResult("" if result is None else result if isinstance(result, str) else json.dumps(result))
+        if result is None or isinstance(result, str):
+            return ToolResult(result or "")
+        try:
+            return ToolResult(json.dumps(result, ensure_ascii=False))
+        except (TypeError, ValueError):
+            raise ContractError(f"it returned {brief(result)}, not text, a JSON value or a ToolResult.") from None
 
     @cached_property
     def _hints(self) -> dict[str, Any]:
-        return get_type_hints(self._function, include_extras=True)
+        try:
+            return get_type_hints(self._function, include_extras=True)
+        except NameError as error:
+            raise ContractError(f"the annotations of {self.name} are read when it loads, and {error}.") from error
 
     def _checked(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
         """Convert slots, which are text, to the parameters' types. Other keys, such as "explanation", are notes."""
@@ -79,28 +96,37 @@ class FunctionTool:
                 continue
             if isinstance(value, str) and not fits(value):
                 with suppress(ValueError):
-                    value = json.loads(value)
+                    value = json.loads(_YES_AND_NO.get(value, value))
             if not fits(value):
-                raise ValueError(f'the argument "{name}" is {arguments[name]!r}, but must be {json.dumps(schema)}.')
+                raise ValueError(f'the argument "{name}" is {arguments[name]!r}, but must be {_in_words(schema)}.')
             values[name] = value
         return values
 
 
-def _schema(hint: Any) -> dict[str, Any]:
+def _in_words(schema: Mapping[str, Any]) -> str:
+    """A user may hear it, through a workflow's `error`."""
+    if "anyOf" in schema:
+        return " or ".join(map(_in_words, schema["anyOf"]))
+    if "enum" in schema:
+        return " or ".join(json.dumps(value, ensure_ascii=False) for value in schema["enum"])
+    return _IN_WORDS.get(schema.get("type", "")) or json.dumps(schema)
+
+
+def _schema(hint: Any, owner: str) -> dict[str, Any]:
     origin, arguments = get_origin(hint) or hint, get_args(hint)
     if origin is Annotated:
         notes = [note for note in arguments[1:] if isinstance(note, str)]
-        return _schema(arguments[0]) | ({"description": notes[0]} if notes else {})
+        return _schema(arguments[0], owner) | ({"description": notes[0]} if notes else {})
     if origin is Literal:
         return {"enum": list(arguments)}
     if origin in (Union, types.UnionType):
-        return {"anyOf": [_schema(argument) for argument in arguments]}
+        return {"anyOf": [_schema(argument, owner) for argument in arguments]}
     if origin in (list, Sequence):
-        return {"type": "array"} | ({"items": _schema(arguments[0])} if arguments else {})
+        return {"type": "array"} | ({"items": _schema(arguments[0], owner)} if arguments else {})
     if origin in (dict, Mapping):
-        return {"type": "object"} | ({"additionalProperties": _schema(arguments[1])} if arguments else {})
+        return {"type": "object"} | ({"additionalProperties": _schema(arguments[1], owner)} if arguments else {})
     if origin is Any:
         return {}
     if origin in _JSON_TYPES:
         return {"type": _JSON_TYPES[origin]}
-    raise TypeError(f"{hint!r} is not a type that JSON can hold")
+    raise ContractError(f"{owner} has {hint!r}, which is not a type that JSON can hold.")

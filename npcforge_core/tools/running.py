@@ -10,6 +10,7 @@ from npcforge_core.dialogue.results import ResultError
 from npcforge_core.dialogue.state import State
 from npcforge_core.dialogue.workflow import Step
 from npcforge_core.errors import NpcForgeError, log_warning
+from npcforge_core.faults import cause_of, expect, expect_variables
 from npcforge_core.ndf.calls import TERMINAL
 from npcforge_core.tools.commands import read_command
 from npcforge_core.tools.protocol import Tool, ToolContext, ToolResult
@@ -99,11 +100,19 @@ class Run:
             mend = 'Install the plugin that has it, and add it to "tools" in the config.'
             return ToolResult(f'The tool "{call.name}" is not enabled for {self._npc}. {mend}', _NO_SUCH_TOOL)
         try:
-            return tool.run(call.arguments, context)
+            return _checked(tool.run(call.arguments, context))
         except NpcForgeError as error:
             return ToolResult(str(error), 1)
         except Exception as error:  # noqa: BLE001 (a plugin's bug is reported like any other failure)
-            return ToolResult(f'The tool "{call.name}" failed: {type(error).__name__}: {error}', 1)
+            return ToolResult(f'The tool "{call.name}" failed: {cause_of(error)}', 1)
+
+
+def _checked(given: object) -> ToolResult:
+    result = expect(given, ToolResult, "it returned", "a ToolResult")
+    expect(result.output, str, "its result's output is", "a str")
+    expect(result.exit_code, int, "its result's exit_code is", "an int")
+    expect_variables(result.variables)
+    return result
 
 
 def in_running_order(reply: Reply) -> Iterator[ToolCall]:

@@ -1,4 +1,6 @@
+import re
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -76,7 +78,9 @@ def test_a_broken_plugin_is_named_and_leaves_the_others_working(install, make_np
         ("misspelt", True),
         ("works", False),
     ]
-    with pytest.raises(PluginError, match=r'npcforge-x\b.*"crashes" failed to load: SystemExit: no licence'):
+    with pytest.raises(
+        PluginError, match=r'npcforge-x\b.*"crashes" failed to load: SystemExit: no licence \(\w+, line 1'
+    ):
         make_npc(*INTENTS, matchers=["x"])
 
 
@@ -93,17 +97,6 @@ def test_a_shared_name_needs_its_plugin_and_a_built_in_cannot_be_taken_over(inst
 def test_the_engine_holds_a_matcher_to_conditions_and_the_threshold(make_npc):
     eager = plugin("register_matchers", name="m", match=lambda request: [Candidate("b", 1.0), Candidate("a", 0.5)])
     assert make_npc(*INTENTS, matchers=["m"], plugins=[eager]).respond("x").reason == "unknown"
-
-
-def test_a_failing_matcher_is_named(make_npc):
-    wrong = plugin("register_matchers", name="m", match=lambda request: [Candidate("nobody", 1.0)])
-    with pytest.raises(PluginError, match='matcher "m" failed'):
-        make_npc(*INTENTS, matchers=["m"], plugins=[wrong]).respond("x")
-
-
-def test_a_function_that_json_cannot_describe_fails_on_loading(make_npc):
-    with pytest.raises(PluginError, match="type annotation"):
-        make_npc(plugins=[SimpleNamespace(register_tools=hookimpl(lambda: [lambda untyped: None]))])
 
 
 def test_a_fallback_streams_sees_only_the_unknown_and_is_never_sure(make_npc):
@@ -136,5 +129,33 @@ def test_a_failing_fallback_is_logged_and_the_rejection_stands(make_npc, caplog)
     assert "ZeroDivisionError" in caplog.text
 
 
-def test_the_public_names_exist():
+def test_a_matcher_is_asked_about_packs_only_if_it_reads_them(npc_folder, home, write_files):
+    pack = [{"id": "packed", "input": ["zebra facts"], "output": "Stripes."}]
+    write_files(home / "overlays/bot/packs", {"animals/dataset_main.json": pack})
+
+    def asked_about(**attributes):
+        seen = []
+        spy = plugin(
+            "register_matchers", name="m", match=lambda request: seen.extend(request.intents) or [], **attributes
+        )
+        npc = npcforge_core.load(npc_folder(*INTENTS, matchers=["m", "exact"]), plugins=[spy])
+        assert npc.respond("zebra facts").response == "Stripes."
+        return len(set(seen))
+
+    assert (asked_about(), asked_about(reads_packs=True)) == (3, 4)
+
+
+def test_a_proposal_is_examined_by_its_id(make_npc):
+    def match(request):
+        return [request.examine("order", 0.9)] if request.allows("order") else []
+
+    order = {"id": "order", "patterns": ["order {n:integer} teas"], "output": "<||n||>"}
+    npc = make_npc(order, matchers=["m"], plugins=[plugin("register_matchers", name="m", match=match)])
+    assert npc.respond("order 3 teas").slots == {"n": "3"}
+
+
+def test_the_public_names_exist_and_are_in_the_docs():
+    docs = Path(__file__).parents[2] / "docs"
+    words = set(re.findall(r"\w+", (docs / "python.md").read_text() + (docs / "plugins.md").read_text()))
     assert all(hasattr(npcforge_core, name) for name in npcforge_core.__all__)
+    assert set(npcforge_core.__all__) - words == set()

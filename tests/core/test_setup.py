@@ -18,7 +18,7 @@ SCHEMA = {
 
 
 def plugin_with(set_up):
-    part = SimpleNamespace(name="shrug", answer=None, set_up=set_up)
+    part = SimpleNamespace(name="shrug", set_up=set_up)
     return SimpleNamespace(register_fallbacks=hookimpl(lambda: [part]))
 
 
@@ -57,6 +57,22 @@ def test_a_setting_that_was_sound_is_checked_again_once_it_changes(make_npc, set
     make_npc(HELLO, plugins=[SHRUG], fallbacks=["shrug"])
     with pytest.raises(DatasetError, match=message):
         make_npc(HELLO, plugins=[SHRUG], fallbacks=["shrug"], shrug=settings)
+
+
+def test_a_tool_may_set_itself_up_as_a_typed_function(make_npc):
+    def set_up(setup):
+        text = setup.settings("shrug", SCHEMA)["text"]
+
+        def repeat(times: int, loud: bool = False) -> list[str]:
+            return [text.upper() if loud else text] * times
+
+        return repeat
+
+    plugin = SimpleNamespace(register_tools=hookimpl(lambda: [SimpleNamespace(name="shrug", set_up=set_up)]))
+    call = {"name": "shrug", "arguments": {"times": "2", "loud": "yes"}}
+    npc = make_npc({"input": ["go"], "tools": [call]}, plugins=[plugin], tools=["shrug"], shrug={"text": "hé"})
+    (talk := Conversation(npc)).say("go")
+    assert talk.run(assume_yes=True).results[0].output == '["HÉ", "HÉ"]'
 
 
 def test_a_part_that_crashes_in_setting_up_is_named(make_npc):

@@ -100,7 +100,7 @@ class Memory:
 
     def _read(self) -> tuple[dict[str, Any], dict[str, float]]:
         """The state without what has expired, and when each referent was last named."""
-        self._session.forget_idle(_PREFIX, FORGOTTEN_AFTER)
+        Session.forget_idle(prefix=_PREFIX, seconds=FORGOTTEN_AFTER)
         try:
             state = dict(self._session.read() or {})
         except StateError:

@@ -107,8 +107,8 @@ def _typed(value: Any) -> Any:
 
 
 def _converted(kind: str, text: str) -> Any:
-    if kind == _BOOLEAN and text in ("true", "false"):
-        return text == "true"
+    if kind == _BOOLEAN and text in ("true", "false", "yes", "no"):  # a slot that is only present or absent says "yes"
+        return text in ("true", "yes")
     if kind == _NUMBER and text.isascii():
         for number in (int, float):
             with suppress(ValueError, OverflowError):

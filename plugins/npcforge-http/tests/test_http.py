@@ -162,7 +162,7 @@ def test_unfilled_slots_are_left_out_and_marked_values_are_converted(shop, api):
     body = {"n": {"$number": "<||n||>"}, "text": "<||n||>", "at": [{"$number": "<||price||>"}], "none": None}
     arguments = {
         "query": {"price": "<||price||>", "tag": ["a", 0, False]},
-        "body": body | {"gift": {"$boolean": "true"}},
+        "body": body | {"gift": {"$boolean": "yes"}},
     }
     npc = shop(
         workflow("buy {n:integer} [at {price:number}]", "http_send", arguments, slots={"price": {"default": ""}})

@@ -1,6 +1,6 @@
 """A language model behind an NPC, for the messages that it does not know."""
 
-from npcforge_core import Fallback, Tool, hookimpl
+from npcforge_core import Tool, hookimpl
 from npcforge_llm._fallback import Llm
 from npcforge_llm._prompt_tool import Prompt
 
@@ -8,7 +8,7 @@ __all__ = ["register_fallbacks", "register_tools"]
 
 
 @hookimpl
-def register_fallbacks() -> list[Fallback]:
+def register_fallbacks() -> list[Llm]:
     return [Llm()]
 
 

@@ -19,9 +19,6 @@ class Llm:
         settings = read_settings(setup)
         return (_InFront if settings.pass_through else _Ready)(settings, setup.intents)
 
-    def answer(self, escalation: Escalation) -> None:
-        """Until it is set up, it has no server to ask."""
-
 
 class _Ready:
     name = Llm.name

@@ -1,6 +1,6 @@
 """Game characters that keep to their quest, and keep its secrets."""
 
-from npcforge_core import Router, Routing, Setup, hookimpl
+from npcforge_core import Router, Setup, hookimpl
 
 __all__ = ["register_routers"]
 
@@ -13,10 +13,7 @@ class _Quest:
 
         return Character(setup)
 
-    def route(self, routing: Routing) -> None:
-        """Until it is set up, it has no story."""
-
 
 @hookimpl
-def register_routers() -> list[Router]:
+def register_routers() -> list[_Quest]:
     return [_Quest()]

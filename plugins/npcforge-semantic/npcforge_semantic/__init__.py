@@ -1,8 +1,6 @@
 """Matching by meaning, with a small sentence-embedding model."""
 
-from collections.abc import Iterable
-
-from npcforge_core import Candidate, Matcher, Request, Setup, hookimpl
+from npcforge_core import Matcher, Setup, hookimpl
 
 __all__ = ["register_matchers"]
 
@@ -16,10 +14,7 @@ class _Semantic:
 
         return SemanticMatcher(setup.intents, open_vectors(setup))
 
-    def match(self, request: Request) -> Iterable[Candidate]:
-        return ()  # an NPC uses what `set_up` returns
-
 
 @hookimpl
-def register_matchers() -> list[Matcher]:
+def register_matchers() -> list[_Semantic]:
     return [_Semantic()]

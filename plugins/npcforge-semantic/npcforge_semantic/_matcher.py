@@ -31,8 +31,6 @@ class SemanticMatcher:
         self._vectors = vectors
 
     def match(self, request: Request) -> list[Candidate]:
-        if request.intents is not self._intents:  # knowledge packs are not embedded
-            return []
         kept = [each for each in request.similar() if _stands_by_words(each, request)]
         found = sorted([*self._by_meaning(request), *kept], key=lambda each: (-each.confidence, each.intent))
         best: dict[str, Candidate] = {}
@@ -53,14 +51,14 @@ class SemanticMatcher:
         words = {each.intent: each.confidence for each in request.similar()}
         encoder = encoder_for(self._vectors.model)
         vector = encoder.encode(_without_typos(request, encoder.knows))
-        meaning = self._space.scores(vector, cache(lambda intent: request.allows(self._intents[intent])), words)
+        meaning = self._space.scores(vector, cache(request.allows), words)
         scores = {intent: own + _WEIGHT_OF_WORDS * words.get(intent, 0) for intent, own in meaning.items()}
         confidences = _confidences(self._with_follow_ups_ahead(scores), self._space.examples)
 
         short_of_sure, scale = max(round(request.config.sure_threshold - 0.01, 4), 0), 1.0
         for intent, confidence in list(confidences.items())[: max(request.wanted, _EXAMINED)]:
             lead, by_words = self._space.lead(vector, intent), words.get(intent, 0)
-            if lead < 0 or not (candidate := request.examine(self._intents[intent], confidence * scale)):
+            if lead < 0 or not (candidate := request.examine(intent, confidence * scale)):
                 continue
             # To a model "start" and "stop" mean nearly the same, so only its words make an intent with tools sure.
             lacks_words = bool(self._intents[intent].tools) and by_words < request.config.sure_threshold

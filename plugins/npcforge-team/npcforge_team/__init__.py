@@ -1,6 +1,6 @@
 """Several NPCs behind one name."""
 
-from npcforge_core import Router, Routing, Setup, hookimpl
+from npcforge_core import Router, Setup, hookimpl
 
 __all__ = ["register_routers"]
 
@@ -13,10 +13,7 @@ class _Team:
 
         return Coordinator(setup)
 
-    def route(self, routing: Routing) -> None:
-        """Until it is set up, it has no members."""
-
 
 @hookimpl
-def register_routers() -> list[Router]:
+def register_routers() -> list[_Team]:
     return [_Team()]

@@ -86,7 +86,7 @@ class Coordinator:
             for name, phrase in zip(names, phrases, strict=True)
         ]
         choices = " ".join(f"{number}) {phrase}" for number, phrase in enumerate(phrases, 1))
-        return routing.clarify(f"{self._settings['which']} {choices}", related, note=text)
+        return routing.clarify(f"{self._settings['which']} {choices}", related=related, note=text)
 
     def _settle(self, routing: Routing, address: Address | None) -> Reply | None:
         """Give the message that was tied to the member that a name or a number picks."""
