@@ -27,7 +27,7 @@ def _need_gunicorn() -> None:
 @click.option("--foreground", is_flag=True, help="Stay in this terminal and log to it, until Ctrl-C.")
 @setting_flags
 def serve(foreground: bool, **flags: Any) -> None:
-    """Start the gateway, which serves every NPC over HTTP.
+    """Start the gateway, which serves NPCs over HTTP.
 
     Each setting has a variable too: --session-ttl is NPCFORGE_SESSION_TTL.
     """

@@ -16,7 +16,7 @@ __all__ = ["Settings", "create_app", "standalone_page"]
 
 
 def create_app(settings: Settings | None = None, *, plugins: "Iterable[object]" = (), preload: bool = False) -> "Flask":
-    """A WSGI application that serves every installed NPC. Without `settings`, they come from the environment.
+    """A WSGI application that serves the installed NPCs. Without `settings`, they come from the environment.
 
     `plugins` are modules or objects with hooks, beside the installed ones. With `preload`, the NPCs are loaded now
     and not by their first requests. The process may fork afterwards.

@@ -24,7 +24,7 @@ class _InOwnOrder(DefaultJSONProvider):
 def assemble(settings: Settings, plugins: Sequence[object], preload: bool) -> Flask:
     settings.check()
     sessions = Sessions(open_store(settings.sessions, plugins), settings.session_ttl)
-    shared = Gateway(settings, Catalog(plugins), sessions, Metrics(), _machine(settings))
+    shared = Gateway(settings, Catalog(plugins, settings.npcs), sessions, Metrics(), _machine(settings))
 
     app = Flask("npcforge_gateway", static_folder=None)
     app.json = _InOwnOrder(app)

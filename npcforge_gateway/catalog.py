@@ -13,6 +13,7 @@ from npcforge_core.errors import did_you_mean
 from npcforge_core.index.cache import fingerprint
 from npcforge_core.loading import load_last_built
 from npcforge_core.registry import Listing, Location, listings
+from npcforge_gateway.npc_options import unlisted_tools
 
 log = logging.getLogger("npcforge")
 
@@ -30,8 +31,9 @@ class NoSuchNpc(NotFound):
 class Catalog:
     """NPCs are found by their installed names only, so that a client cannot have a folder of its choice read."""
 
-    def __init__(self, plugins: Sequence[object]) -> None:
+    def __init__(self, plugins: Sequence[object], only: Sequence[str]) -> None:
         self._plugins = plugins
+        self._only = {name.lower() for name in only}
         self._lock = threading.Lock()
         self._served: dict[str, _Served] = {}
         self._listed_at = 0.0
@@ -57,6 +59,8 @@ class Catalog:
     def _list(self) -> "dict[str, _Served]":
         with self._lock:
             found = {each.name: each for each in listings() if not each.is_shadowed}
+            if self._only:
+                found = {name: each for name, each in found.items() if name in self._only}
             kept = {name: served for name, served in self._served.items() if served.listing == found.get(name)}
             self._served = {name: kept.get(name) or _Served(each, self._plugins) for name, each in found.items()}
             self._listed_at = time.monotonic()
@@ -108,6 +112,7 @@ class _Served:
         try:
             self._npc = load(name, plugins=self._plugins, progress=log.info)
             log.info("Loaded %s." if is_first else "Loaded %s again.", name)
+            _point_out_unrun_tools(self._npc)
             if (members := list(_members_of(self._npc))) != self._members:
                 self._members = members
                 stamp = self.stamp()
@@ -122,6 +127,15 @@ class _Served:
                 log.error("%s cannot be loaded, and %s:\n%s", name, outcome, error, exc_info=is_unexpected)
             self._failure = repr(error)
         self._stamp = stamp[0], stamp[1] if self._npc is None else 0
+
+
+def _point_out_unrun_tools(npc: Npc) -> None:
+    """A tool that works in `npc-forge chat` would otherwise just stop working here, with no word of why."""
+    if tools := sorted(unlisted_tools(npc)):
+        log.info(
+            "%s only proposes %s to clients. For the gateway to run a tool: npc-forge config %s gateway.tools --add %s",
+            *(npc.name, ", ".join(tools), npc.name, tools[0]),
+        )
 
 
 def _members_of(npc: Npc) -> Iterator[Location]:

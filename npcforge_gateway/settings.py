@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
 from npcforge_core import NpcForgeError
+from npcforge_core.errors import did_you_mean
+from npcforge_core.registry import listings
 
 _SWITCH = dict.fromkeys(["1", "true", "yes", "on"], True) | dict.fromkeys(["0", "false", "no", "off"], False)
 _HOST = re.compile(r"\*|\.?[\w-]+(\.[\w-]+)*|\[?[\da-f]*:[\da-f.]*:[\da-f:.]*\]?", re.IGNORECASE)
@@ -30,6 +32,8 @@ class Settings(NamedTuple):
     session_ttl: int = 86_400
     """The seconds for which an idle session is kept."""
     log_messages: bool = False
+    npcs: Sequence[str] = ()
+    """The names of those to serve. Without any, all that are installed are served."""
 
     def __repr__(self) -> str:
         return f"<Settings for {self.host}:{self.port}>"  # the key and the store's password stay out of logs
@@ -57,6 +61,8 @@ class Settings(NamedTuple):
         for origin in self.allowed_origins:
             if not _ORIGIN.fullmatch(origin):
                 raise NpcForgeError(f'"{origin}" is not an origin. Give a scheme and a host: https://example.org.')
+        for name in self.npcs:
+            _check_installed(name)
 
 
 def is_loopback(host: str) -> bool:
@@ -66,6 +72,12 @@ def is_loopback(host: str) -> bool:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
         return f".{host}".removesuffix(".").endswith(".localhost")
+
+
+def _check_installed(name: str) -> None:
+    if name.lower() not in (installed := [listing.name for listing in listings()]):
+        mend = f"{did_you_mean(name, installed)}Give --npcs or NPCFORGE_NPCS names that `npc-forge list` shows."
+        raise NpcForgeError(f'"{name}" cannot be served, since it is not installed. {mend}')
 
 
 def _variable(name: str) -> str:

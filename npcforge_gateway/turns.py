@@ -9,15 +9,14 @@ from typing import Any, Literal, NamedTuple
 from flask import request
 
 from npcforge_core import Conversation, Environment, Npc, Reply
-from npcforge_core.ndf.calls import TERMINAL
 from npcforge_gateway.context import gateway
+from npcforge_gateway.npc_options import server_tools
 from npcforge_gateway.sessions import StateJson
 from npcforge_gateway.streaming import OnText
 
 log = logging.getLogger("npcforge")
 
 PLATFORMS = ("linux", "macos", "windows")
-_NEVER_ON_THE_SERVER = {TERMINAL, "write_file"}
 
 
 class Turn(NamedTuple):
@@ -26,19 +25,6 @@ class Turn(NamedTuple):
     results: Sequence[Mapping[str, Any]] = ()
     """Of the tools that the server ran. The reply then proposes none."""
     seconds: float = 0.0
-
-
-def option(npc: Npc, name: str) -> Any:
-    """A key of `gateway` in the NPC's config, or None."""
-    return npc.config.options.get("gateway", {}).get(name)
-
-
-def server_tools(npc: Npc, *, may_be_retried: bool) -> set[str]:
-    """The tools that the server may run. An OpenAI client repeats a request by itself."""
-    names = {name.rpartition(":")[2] for name in option(npc, "tools") or ()}
-    if may_be_retried:
-        names &= {name.rpartition(":")[2] for name in option(npc, "idempotent_tools") or ()}
-    return (names & npc.tools.keys()) - _NEVER_ON_THE_SERVER if names else names
 
 
 def is_pure(npc: Npc) -> bool:

@@ -14,6 +14,7 @@ _FLAGS = [
     click.option("--host", help=f"The address to listen on; {_DEFAULTS.host}. Any but loopback needs an API key."),
     click.option("--port", type=int, metavar="N", help=f"The port; {_DEFAULTS.port}. 0 takes a free one."),
     click.option("--workers", type=int, metavar="N", help=f"How many processes answer; {_DEFAULTS.workers}."),
+    click.option("--npcs", metavar="NAMES", multiple=True, help="The NPCs to serve; all that are installed."),
     click.option("--api-key-file", metavar="FILE", help="A file with the key, in place of NPCFORGE_API_KEY."),
     click.option("--allowed-hosts", metavar="NAMES", multiple=True, help="Other names that clients use for it."),
     click.option("--allowed-origins", metavar="URLS", multiple=True, help="Sites whose pages may call it."),

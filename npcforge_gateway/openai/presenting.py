@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 from npcforge_core import Npc, Reply, ToolCall
 from npcforge_core.ndf.calls import TERMINAL, arguments_of, call_part, name_of
 from npcforge_core.shell import join_commands
+from npcforge_gateway.npc_options import option
 from npcforge_gateway.openai.commands import for_terminal, with_helpers
 from npcforge_gateway.openai.fitting import fit_arguments, fit_command
 from npcforge_gateway.openai.offers import Offer
 from npcforge_gateway.openai.transcript import Call
-from npcforge_gateway.turns import option
 
 _UNSURE = "I am not sure that this is what you meant, so it has not been run."
 _DESTROYS = "This cannot be undone, so it is left for you to run."

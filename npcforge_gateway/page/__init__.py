@@ -12,7 +12,7 @@ from werkzeug.exceptions import NotFound
 
 from npcforge_core import Npc, __version__, printable
 from npcforge_gateway.context import gateway
-from npcforge_gateway.turns import option
+from npcforge_gateway.npc_options import option
 
 # "/static" would hide the page of an NPC of that name.
 blueprint = Blueprint("page", __name__, template_folder="templates", static_folder="static", static_url_path="/_page")
@@ -35,6 +35,7 @@ class Profile(NamedTuple):
     lang: str
     speaks: bool
     starters: Sequence[str]
+    shows_grades: bool
 
     @classmethod
     def of(cls, npc: Npc) -> "Profile":
@@ -47,6 +48,7 @@ class Profile(NamedTuple):
             lang=printable(npc.config.lang).replace("_", "-"),
             speaks=npc.config.options.get("tts") is True,  # text names a program for the terminal
             starters=[printable(text) for text in option(npc, "starters") or () if text.strip()],
+            shows_grades=option(npc, "grades") is not False,
         )
 
 

@@ -1,7 +1,9 @@
+import logging
 import shutil
 
 import pytest
 
+from npcforge_core import NpcForgeError
 from npcforge_gateway import catalog
 
 
@@ -73,3 +75,21 @@ def test_a_session_outlives_the_intents_that_it_was_in(client, install, opening)
     install("bot", says("one"))
     assert hears(client, "red", session="a") not in ("Red.", "Done.", 500)
     assert hears(client, session="a") == "one"
+
+
+def test_only_the_npcs_that_are_named_are_served(make_client, install):
+    install("bot", says("one"))
+    client = make_client(npcs=["Bot"])
+    assert hears(client) == "one"
+    assert [model["id"] for model in client.get("/v1/models").json["data"]] == ["bot"]
+    assert client.post("/api/chat/helpr", json={"message": "hello"}).json["error"] == 'There is no NPC "helpr".'
+    assert client.get("/helper/chat/").status_code == 404
+    with pytest.raises(NpcForgeError, match='Did you mean "helper"'):
+        make_client(npcs=["helpr"])
+
+
+def test_the_log_says_which_tools_are_left_to_clients(make_client, install, shop, caplog):
+    caplog.set_level(logging.INFO, "npcforge")
+    install("bot", says("one"), tools=["look_up", "refund", "write_file"], gateway={"tools": ["look_up"]})
+    assert hears(make_client([shop])) == "one"
+    assert "bot only proposes refund to clients" in caplog.text

@@ -134,3 +134,10 @@ def test_behind_a_proxy_with_a_path_prefix_on_plain_http(install, visit, runs):
     finally:
         server.shutdown()
         server.server_close()
+
+
+def test_grades_can_be_hidden_from_customers(meet):
+    visitor = meet(HELLO, gateway={"grades": False})
+    visitor.say("hello")
+    expect(visitor.page.locator(".prose")).to_have_text("Hi.")
+    expect(visitor.page.locator(".grade")).to_be_hidden()
