@@ -37,7 +37,7 @@ def carry_over(old: Path, new: Path) -> Carried:
             settings = _merge(before.config, mine, after.config, carried.settings)
             write_atomically(new / name, EditedFile(old / name).holding(settings))
             carried.kept.append(name)
-        elif is_contested or not _copy(old, new, name):
+        elif is_contested or not copy_entry(old, new, name):
             carried.replaced.append(name)
         else:
             carried.kept.append(name)
@@ -50,7 +50,8 @@ def is_spare(old: Path, successor: Path | None = None) -> bool:
     return all(successor and digest(old / name) == digest(successor / name) for name in names)
 
 
-def _copy(old: Path, new: Path, name: str) -> bool:
+def copy_entry(old: Path, new: Path, name: str) -> bool:
+    """Return whether the new folder had a place for it."""
     source, copy = old / name, new / name
     parents = [new / parent for parent in Path(name).parents]
     if any(each.is_symlink() or each.is_file() for each in parents):

@@ -17,7 +17,7 @@ from npcforge_cli.completion import npc_names
 from npcforge_cli.copying import copy_npc
 from npcforge_cli.filesystem import plain_os_errors, remove_tree
 from npcforge_cli.manifest import write_manifest
-from npcforge_cli.output import shell_line, show
+from npcforge_cli.output import shell_line, show, show_next
 from npcforge_cli.pip_commands import pip_command
 from npcforge_cli.staging import errors_in, npc_name, package_named, registry_folder, schema_line, staged
 from npcforge_core import DatasetError, NpcForgeError
@@ -60,7 +60,7 @@ def _create_npc(name: str) -> None:
         _write_npc(name, draft)
         write_manifest(draft)
     show(f"Created {name} in {registry_folder(name)}")
-    _show_next(
+    show_next(
         f"npc-forge chat {name} hello",
         "edit dataset/dataset_main.json in that folder",
         f"npc-forge test {name}",
@@ -89,7 +89,7 @@ def _create_package(name: str, folder: Path) -> None:
             show(f"Your overlay is not in the package: {overlay_folder(name)}")
     if rival := package_named(name):
         show(f'The installed package {rival} has an NPC called "{name}" too.', err=True, fg="yellow")
-    _show_next(shell_line("npc-forge", "test", folder / values["module"]), pip_command("install", folder))
+    show_next(shell_line("npc-forge", "test", folder / values["module"]), pip_command("install", folder))
 
 
 def _create_plugin(name: str, folder: Path) -> None:
@@ -99,15 +99,11 @@ def _create_plugin(name: str, folder: Path) -> None:
     with _project(folder) as draft:
         _render("plugin", draft, values)
     show(f"Created the plugin {values['distribution']} in {folder}")
-    _show_next(
+    show_next(
         shell_line("pytest", folder),
         pip_command("install", "-e", folder),
         f"npc-forge config NPC fallbacks --add {name}",
     )
-
-
-def _show_next(*steps: str) -> None:
-    show("\n  ".join(["\nNext:", *steps]))
 
 
 def _project_names(prefix: str, name: str) -> dict[str, str]:

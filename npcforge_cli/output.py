@@ -38,6 +38,10 @@ def table_lines(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[st
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in (header, *rows)]
 
 
+def show_next(*steps: str) -> None:
+    show("\n  ".join(["\nNext:", *steps]))
+
+
 def shell_line(*words: object) -> str:
     """A command for the user to paste."""
     return shlex.join(map(str, words))

@@ -9,6 +9,7 @@ from npcforge_cli.editing import ndf_versions
 from npcforge_cli.importers.model import NO_ANSWER, TAG_OPENING, NewIntent, NewNpc
 from npcforge_cli.staging import schema_line
 
+IMPORTED = "dataset/dataset_imported.json"
 _OWN_TAGS = {TAG_OPENING: "<||", NO_ANSWER: "I know what you mean, but I have no answer to that yet."}
 
 
@@ -20,7 +21,7 @@ def write_npc(npc: NewNpc, name: str, folder: Path) -> None:
     config = {"$schema": schema_line("config", folder), "ndf": ndf_versions()[-1], "name": name, "lang": npc.lang}
     files = {
         "config.json": _without_empty(config),
-        "dataset/dataset_imported.json": {"$schema": schema_line("dataset", folder), "intents": entries},
+        IMPORTED: {"$schema": schema_line("dataset", folder), "intents": entries},
         "dataset/personality.json": tags and [tags],
         "dataset/types.json": npc.types,
     }

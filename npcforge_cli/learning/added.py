@@ -1,6 +1,7 @@
 """The phrases that a user has added to an NPC's intents: "adds_to" entries in one file of the overlay."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,7 @@ from npcforge_cli.checks.results import quoted
 from npcforge_cli.checks.subject import Subject
 from npcforge_cli.editing import EditedFile, ndf_versions
 from npcforge_cli.filesystem import locked, plain_os_errors
-from npcforge_core import NpcForgeError, Reply
+from npcforge_core import LimitError, NpcForgeError, Reply
 from npcforge_core.errors import did_you_mean
 from npcforge_core.ndf.calls import strings_in
 from npcforge_core.ndf.diagnostics import Report
@@ -22,9 +23,10 @@ def added_file(location: Location) -> Path:
     return location.overlay / "dataset" / "dataset_added.json"
 
 
-def added_phrases(location: Location) -> list[str]:
-    entries = (entry.value for entry in read_entries(added_file(location), Report()))
-    return [phrase for entry in entries if isinstance(entry, dict) for phrase in strings_in(entry.get("input"))]
+def added_phrases(location: Location) -> dict[str, str]:
+    """Each phrase, with the id of the intent that it is added to."""
+    entries = (entry.value for entry in read_entries(added_file(location), Report()) if isinstance(entry.value, dict))
+    return {phrase: str(entry.get("adds_to", "")) for entry in entries for phrase in strings_in(entry.get("input"))}
 
 
 def add_phrase(location: Location, phrase: str, intent: str, progress: Callable[[str], None]) -> Reply:
@@ -33,8 +35,9 @@ def add_phrase(location: Location, phrase: str, intent: str, progress: Callable[
         raise NpcForgeError("The phrase is empty. Give the message that should match.")
     before = Subject(location, progress)
     if intent not in before.dataset:
-        mend = did_you_mean(intent, before.dataset).strip() or "`npc-forge chat` shows the id of each that answers."
-        raise NpcForgeError(f'{location.name} has no intent "{intent}". {mend}')
+        raise NpcForgeError(f'{location.name} has no intent "{intent}". {_likely_intent(before, intent)}')
+    if phrase.isdigit() and len(phrase) <= 2 and not before.dataset[intent].parent:
+        raise NpcForgeError(f"Give --add the message itself, in quotes, and not its number {phrase} in the list.")
     _refuse_to_steal(before, phrase, intent)
 
     file = added_file(location)
@@ -49,6 +52,17 @@ def add_phrase(location: Location, phrase: str, intent: str, progress: Callable[
             except BaseException:
                 edited.restore()
                 raise
+
+
+def _likely_intent(subject: Subject, given: str) -> str:
+    """What was given may be a misspelt id, or what the intent is about."""
+    with suppress(LimitError):
+        if hint := did_you_mean(given, subject.dataset).strip():
+            return hint
+        for candidate in subject.npc.rank(given, 1):
+            if candidate.confidence >= subject.npc.config.threshold:
+                return f'Did you mean "{candidate.intent}"?'
+    return "`npc-forge chat` shows the id of each that answers."
 
 
 def _refuse_to_steal(subject: Subject, phrase: str, intent: str) -> None:

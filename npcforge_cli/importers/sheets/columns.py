@@ -29,7 +29,18 @@ _NAMES = {
 }
 _PADDING = re.compile(
     r"\([^()]*\)|\d+|\b(?:the|user|customer|bot|chatbot|agent|faq|frequently|asked|sample|example|training|main|text|"
-    r"alt|alternate|alternative|similar|other|additional|suggested|expected|approved|question(?= +(?:vari|phras)))\b"
+    r"alt|alternate|alternative|similar|other|additional|suggested|expected|approved|question(?= +(?:vari|phras))|"
+    r"our|your|my|their|client|caller|common|typical|standard|official|canned|recommended|correct|final|support)\b"
+)
+_OTHER_WORDINGS = re.compile(r"(?:\w+ )?ways? (?:\w+ ){0,3}(?:ask|say|phras)\w*(?: \w+)?|also asked(?: as)?")
+_LISTS = (
+    "alternatives",
+    "alternativequestions",
+    "otherquestions",
+    "paraphrases",
+    "phrasings",
+    "variants",
+    "variations",
 )
 
 
@@ -77,14 +88,19 @@ def without_header(table: Table, options: SheetOptions) -> Layout:
     if len({column for row in table.rows for column in row.cells}) < 2:
         mend = "Put the questions in one and the answers in another; in CSV, put a comma, semicolon or tab between."
         raise SourceError(table.spot, f"There is only one column. {mend}")
-    _checked(table, Layout(first, columns), options)
-    problem = f"It is not clear which columns hold the questions and the answers. {_contents(first)}"
+    _checked(table, Layout(fullest := _fullest_row(table), columns), options)
+    problem = f"It is not clear which columns hold the questions and the answers. {_contents(fullest)}"
     mend = "Name them with --question and --answer, and add --no-header if this row is not a header."
-    raise SourceError(table.at(first), f"{problem} {mend}")
+    raise SourceError(table.at(fullest), f"{problem} {mend}")
 
 
 def names_a_role(heading: str) -> bool:
     return any(_is_one_of(heading, plain.split()) for plain, _ in _NAMES.values())
+
+
+def lists_wordings(heading: str) -> bool:
+    """Whether it is one such as "Other ways to ask", whose cells each hold several questions."""
+    return _OTHER_WORDINGS.fullmatch(fold(heading)) is not None or _key(heading) in _LISTS
 
 
 def _checked(table: Table, layout: Layout, options: SheetOptions) -> Layout:
@@ -98,6 +114,11 @@ def _checked(table: Table, layout: Layout, options: SheetOptions) -> Layout:
 
 def _first_row(table: Table) -> Row:
     return next((row for row in table.rows if len(row.cells) > 1), table.rows[0])
+
+
+def _fullest_row(table: Table) -> Row:
+    """The likeliest header, since a title or a date above it has fewer cells."""
+    return max(table.rows[:_HEADER_WITHIN], key=lambda row: len(row.cells))
 
 
 def _contents(row: Row) -> str:
@@ -121,6 +142,9 @@ def _columns(row: Row, options: SheetOptions) -> dict[str, list[int]]:
             names = _NAMES[role][rank].split()
             found = [at for at, cell in row.cells.items() if at not in taken and _is_one_of(cell.text, names)]
             columns[role] = found if (role, rank) == ("question", 0) else _alike(row, found)
+    if columns["question"] and not options.named["question"]:
+        taken = {column for each in columns.values() for column in each}
+        columns["question"] += [at for at in row.cells if at not in taken and lists_wordings(row.text(at))]
     return columns | {role: columns[role][:1] for role in ("id", "category")}
 
 

@@ -72,6 +72,5 @@ def _fit(text: str, delimiter: str, is_header: Callable[[Row], bool]) -> tuple[b
     with suppress(_QuoteError):
         rows += islice(_rows(text, delimiter), _SAMPLE_ROWS)
     widths = Counter(row.width for row in rows if len(row.cells) > 1)
-    return any(len(row.cells) > 1 and is_header(row) for row in rows), max(widths.values(), default=0) / (
-        len(rows) or 1
-    )
+    has_header = any(len(row.cells) > 1 and is_header(row) for row in rows)
+    return has_header, max(widths.values(), default=0) / (len(rows) or 1)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from npcforge_cli.importers.earlier import EarlierImport
 from npcforge_cli.importers.files import Kind
 from npcforge_cli.importers.model import (
     Example,
@@ -31,20 +32,24 @@ from npcforge_cli.importers.sheets.table import Table, letter_of
 from npcforge_core.text.tokens import input_key
 
 _UNNAMED_SHEET = re.compile(r"(?:sheet|tabelle|feuil|hoja|foglio|blad)\s*\d*", re.IGNORECASE)
+_YES_OR_NO = re.compile(r"(?:yes|no)[.!]?", re.IGNORECASE)  # questions that share it have nothing else in common
 
 
-def add_sheets(npc: NewNpc, files: Mapping[Path, Kind], options: SheetOptions, remarks: Remarks) -> None:
+def add_sheets(
+    npc: NewNpc, files: Mapping[Path, Kind], options: SheetOptions, earlier: EarlierImport, remarks: Remarks
+) -> None:
     pairs = [pair for file, kind in files.items() for pair in _pairs(file, kind, options, remarks)]
     groups = _groups(list(_without_contradictions(pairs, remarks)))
     taken = {intent.id for intent in npc.intents}
     reserved = taken | {pair.id for pair in pairs}
-    for group in groups:
-        if intent := _intent(group, remarks):
-            own = next((pair.id for pair in group if pair.id), "")
-            intent.id = numbered(own, taken) if own else free_id(intent.examples[0].text, reserved)
-            taken.add(intent.id)
-            reserved.add(intent.id)
-            npc.intents.append(intent)
+    intents = [intent for group in groups if (intent := _intent(group, remarks))]
+    earlier.lend_ids([intent for intent in intents if not intent.id], reserved)
+    reserved |= earlier.ids
+    for intent in intents:
+        intent.id = numbered(intent.id, taken) if intent.id else free_id(intent.examples[0].text, reserved)
+        taken.add(intent.id)
+        reserved.add(intent.id)
+    npc.intents += intents
 
 
 def _pairs(file: Path, kind: Kind, options: SheetOptions, remarks: Remarks) -> Iterator[Pair]:
@@ -106,8 +111,16 @@ def _groups(pairs: Sequence[Pair]) -> list[list[Pair]]:
     ids = {pair.answers: pair.id for pair in reversed(pairs) if pair.id and pair.answers}
     groups: dict[object, list[Pair]] = {}
     for pair in pairs:
-        groups.setdefault(pair.id or ids.get(pair.answers) or pair.answers or pair.spot, []).append(pair)
+        shared = () if all(map(_YES_OR_NO.fullmatch, pair.answers)) else pair.answers
+        groups.setdefault(pair.id or ids.get(shared) or shared or pair.spot, []).append(pair)
     return list(groups.values())
+
+
+def _unanswered(pair: Pair) -> str:
+    problem = f"{quoted(pair.questions[0])} has no answer{f' but {quoted(pair.placeholder)}' * bool(pair.placeholder)}."
+    if pair.placeholder and not pair.points_up:
+        return problem
+    return f"{problem} If it shares the answer above it, use --fill-down."
 
 
 def _intent(group: Sequence[Pair], remarks: Remarks) -> NewIntent | None:
@@ -116,8 +129,7 @@ def _intent(group: Sequence[Pair], remarks: Remarks) -> NewIntent | None:
     if not examples or not answers:
         for pair in group:
             if pair.questions:
-                mend = "If it shares the answer above it, use --fill-down."
-                remarks.leave_out(pair.spot, f"{quoted(pair.questions[0])} has no answer. {mend}")
+                remarks.leave_out(pair.spot, _unanswered(pair))
             elif pair.answers:
                 remarks.leave_out(pair.spot, f"The answer {quoted(pair.answers[0])} has no question.")
         return None
@@ -128,4 +140,5 @@ def _intent(group: Sequence[Pair], remarks: Remarks) -> NewIntent | None:
     for pair in (pair for pair in group if pair.category not in ("", category)):
         problem = f"The category {quoted(pair.category)}: the row joins an intent that is in {quoted(category)}."
         remarks.leave_out(pair.spot, problem)
-    return NewIntent("", group[0].spot, examples, list(map(literal, answers)), category)
+    own_id = next((pair.id for pair in group if pair.id), "")
+    return NewIntent(own_id, group[0].spot, examples, list(map(literal, answers)), category)

@@ -6,11 +6,16 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from npcforge_cli.importers.model import Remarks, Spot, quoted
-from npcforge_cli.importers.sheets.columns import Layout, SheetOptions
+from npcforge_cli.importers.sheets.columns import Layout, SheetOptions, lists_wordings
 from npcforge_cli.importers.sheets.table import Cell, Row, Table
 
 _BULLET = re.compile(r"^\s*(?:[-*•–·]|\d{1,2}[.)])\s+")
 _WRAPPED = re.compile(r"^[A-Z].*[\w,] *\n *[a-z]", re.MULTILINE)  # a sentence that seems to go on in the next line
+_BETWEEN_WORDINGS = re.compile(r";\s*|\s[/|]\s|(?<=\?)\s+")
+# What people type in a cell that they have nothing for.
+_NO_QUESTION = re.compile(r"n/a|[-–—]+", re.IGNORECASE)
+_AS_ABOVE = re.compile(r'(?:see|(?:same )?as) above\.?|ditto\.?|["〃]', re.IGNORECASE)
+_NO_ANSWER = re.compile(rf"{_NO_QUESTION.pattern}|{_AS_ABOVE.pattern}|\?+|tb[acd]|to ?do", re.IGNORECASE)
 
 
 class Pair(NamedTuple):
@@ -19,6 +24,12 @@ class Pair(NamedTuple):
     answers: tuple[str, ...]
     id: str
     category: str
+    placeholder: str = ""
+    """What stands in the place of an answer, such as "TBC"."""
+
+    @property
+    def points_up(self) -> bool:
+        return _AS_ABOVE.fullmatch(self.placeholder) is not None
 
 
 def read_pairs(table: Table, layout: Layout, options: SheetOptions, remarks: Remarks) -> list[Pair]:
@@ -87,16 +98,27 @@ def _is_sound(table: Table, row: Row, layout: Layout, width: int, remarks: Remar
 
 def _pair(spot: Spot, row: Row, layout: Layout) -> Pair:
     cells = {role: [row.cells[at] for at in columns if at in row.cells] for role, columns in layout.columns.items()}
+    placeholders = [cell for cell in cells["answer"] if not cell.link and _NO_ANSWER.fullmatch(cell.text)]
+    id_, category = (
+        " ".join(word for cell in cells[role] for word in cell.text.split()) for role in ("id", "category")
+    )
     return Pair(
         spot,
-        [question for cell in cells["question"] for question in _questions(cell.text)],
-        tuple(dict.fromkeys(map(_with_link, cells["answer"]))),
-        *(" ".join(word for cell in cells[role] for word in cell.text.split()) for role in ("id", "category")),
+        [question for at in layout.columns["question"] for question in _questions(row, at, layout)],
+        tuple(dict.fromkeys(_with_link(cell) for cell in cells["answer"] if cell not in placeholders)),
+        id_,
+        category,
+        placeholders[0].text if placeholders else "",
     )
 
 
-def _questions(text: str) -> list[str]:
+def _questions(row: Row, column: int, layout: Layout) -> list[str]:
+    text = row.text(column)
     lines = [_BULLET.sub("", line) for line in text.split("\n")] if "\n" in text else [text]
+    if column != layout.columns["question"][0]:
+        lines = [line for line in lines if not _NO_QUESTION.fullmatch(line)]
+    if layout.header and lists_wordings(layout.header.text(column)):
+        lines = [wording for line in lines for wording in _BETWEEN_WORDINGS.split(line)]
     return [" ".join(line.split()) for line in lines if line.strip()]
 
 
@@ -108,6 +130,8 @@ def _with_link(cell: Cell) -> str:
 def _filled(pair: Pair, above: Pair) -> Pair:
     pair = pair._replace(category=pair.category or above.category)
     if pair.answers or not pair.questions or pair.id not in ("", above.id):
+        return pair
+    if pair.placeholder and not pair.points_up:
         return pair
     return pair._replace(answers=above.answers, id=above.id)
 

@@ -11,7 +11,7 @@ class Cell(NamedTuple):
     text: str
     link: str = ""
     fault: str = ""
-    """Why the cell's value is not known."""
+    """Why the cell has no value that can be used."""
 
 
 class Row(NamedTuple):

@@ -58,8 +58,6 @@ def _remark_on_cells(sheet: Any, spot: Spot, remarks: Remarks) -> None:
             remarks.leave_out(at, "A link to another place in the workbook.")
         if cell.value is not None and cell.row in hidden:
             remarks.note(at._replace(column=""), "The row is hidden, and is read all the same.")
-        if cell.value is not None and cell.has_style and cell.font.strike:
-            remarks.note(at, "The text is struck through, and is read all the same.")
 
 
 def _key(title: str) -> str:
@@ -123,6 +121,8 @@ def _cell(stored: Any, formula: str) -> Cell:
     if found := _LINK_FORMULA.match(formula):
         link = found[1]
         value = value or (found[2] or "").replace('""', '"') or (link if found[3] else None)
+    if value is not None and stored.has_style and stored.font.strike:
+        return Cell("", fault=f"{quoted(str(value))} is struck through. If it still holds, remove the line.")
     if stored.data_type == "e":
         return Cell("", fault=f"The cell shows the error {value}. Mend its formula.")
     # Some programs save 0 for what they have not worked out. A saved empty text has another type.

@@ -137,12 +137,12 @@ def test_all_that_is_left_out_is_listed(imported):
     rows = [
         "Our FAQ",
         "Question,Answer,Category,Owner",
-        "Do you deliver?,Yes.,shipping,Ann",
+        "Do you deliver?,We do.,shipping,Ann",
         "do you DELIVER,No.,shipping,",
         "Is there parking?,,,",
         ",Ask at the desk.,,",
         "Where are you?,Main Street, next to the bank,places,Bo",
-        "Do you take cards?,Yes.,payment,",
+        "Do you take cards?,We do.,payment,",
         f"{'long ' * 2001},Short.,,",
     ]
     bot = imported({"faq.csv": "\n".join(rows)})

@@ -100,10 +100,10 @@ def test_a_merged_cell_belongs_to_each_of_its_rows(imported):
 def test_what_looks_withdrawn_is_pointed_out(imported):
     sheet = (book := workbook(FAQ=[HEADER, ["hello", "Hi."], ["goodbye", "Bye."]])).active
     sheet.row_dimensions[2].hidden, sheet["B3"].font = True, Font(strike=True)
-    assert [note.partition(",")[0] for note in imported({"faq.xlsx": saved(book)}).notes] == [
-        "faq.xlsx FAQ 2 The row is hidden",
-        "faq.xlsx FAQ 3 B The text is struck through",
-    ]
+    bot = imported({"faq.xlsx": saved(book)})
+    assert [note.partition(",")[0] for note in bot.notes] == ["faq.xlsx FAQ 2 The row is hidden"]
+    assert bot.lists('faq.xlsx FAQ 3 B The whole row, because of this cell. "Bye." is struck through.')
+    assert [entry["id"] for entry in bot.entries] == ["hello"]
 
 
 def test_values_formulas_and_links(imported):
