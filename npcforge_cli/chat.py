@@ -15,7 +15,7 @@ from npcforge_core import Conversation, Environment, Npc, Reply
 NOT_UNDERSTOOD, NOT_RUN = 121, 122
 
 
-@click.command()
+@click.command(short_help="Talk to an NPC, or send it one message.")
 @click.argument("npc", shell_complete=npc_names)
 @click.argument("message", nargs=-1)
 @click.option("--json", "as_json", is_flag=True, help="Print each reply as one line of JSON, and run nothing.")

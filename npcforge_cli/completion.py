@@ -12,7 +12,7 @@ from npcforge_core.ndf.folders import is_npc_folder
 from npcforge_core.registry import listings
 
 
-@click.command()
+@click.command(short_help="Print the script for Tab completion.")
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"], case_sensitive=False))
 @click.pass_context
 def completion(context: click.Context, shell: str) -> None:

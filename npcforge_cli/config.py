@@ -17,7 +17,7 @@ from npcforge_core.plugins import KINDS, Plugins
 from npcforge_core.registry import Location, locate
 
 
-@click.command(context_settings={"ignore_unknown_options": True})
+@click.command(context_settings={"ignore_unknown_options": True}, short_help="Show or change an NPC's settings.")
 @click.argument("npc", shell_complete=npc_names)
 @click.argument("key", required=False)
 @click.argument("value", required=False)
@@ -44,9 +44,12 @@ def config(npc: str, key: str | None, value: str | None, add: bool, unset: bool,
     settings = _effective(location)
     if key is None:
         _show_all(location, settings, as_json)
-    elif (found := _get(settings, key.split("."))) is None and not unset and value is None:
+        return
+    if (found := _get(settings, steps := key.split("."))) is None:
+        found = _described(steps).get("default")
+    if found is None and not unset and value is None:
         raise NpcForgeError(f'{location.name} has no setting "{key}". {did_you_mean(key, settings)}'.strip())
-    elif as_json or (value is None and not unset):
+    if as_json or (value is None and not unset):
         show_json(found)
     else:
         show(f"{key} is now {json.dumps(found, ensure_ascii=False)}")
@@ -57,7 +60,8 @@ def _effective(location: Location) -> dict[str, Any]:
 
     merged = read_config([folder.config for folder in location.sources() if folder.config], report := Report())
     report.raise_errors()
-    return merged.settings() | {"name": merged.name or location.name}
+    settings = merged.settings()
+    return settings | {"name": merged.name or location.name, "log_misses": settings.get("log_misses", False)}
 
 
 def _show_all(location: Location, settings: dict[str, Any], as_json: bool) -> None:
@@ -79,9 +83,11 @@ def _change(location: Location, key: str, text: str | None, add: bool) -> None:
     from npcforge_core.ndf.documents import Entry
 
     file, steps = location.overlay / "config.json", key.split(".")
-    value = None if text is None else _parse(key, text)
+    value = None if text is None else _parse(steps, text)
+    if value is not None:
+        _refuse_unknown(steps)
     if add:
-        if not isinstance(current := _get(_effective(location), steps), list | tuple):
+        if not isinstance(current := _get(_effective(location), steps, absent=[]), list | tuple):
             raise NpcForgeError(f'"{key}" is not a list, so nothing can be added to it. Leave out --add.')
         value = [*current, *(each for each in (value if isinstance(value, list) else [value]) if each not in current)]
 
@@ -98,6 +104,14 @@ def _change(location: Location, key: str, text: str | None, add: bool) -> None:
         edited.write({"ndf": ndf_versions()[-1]} | _with(edited.value, steps, value))
 
 
+def _refuse_unknown(steps: Sequence[str]) -> None:
+    """Plugins have keys of their own at the top, but none inside ours."""
+    known = _described(steps[:-1]).get("properties") if steps[1:] else None
+    if known and steps[-1] not in known:
+        mend = did_you_mean(steps[-1], known).strip() or f"It has {', '.join(known)}."
+        raise NpcForgeError(f'"{".".join(steps[:-1])}" has no setting "{steps[-1]}". {mend}')
+
+
 def _check_with_plugins(location: Location, key: str) -> None:
     """Only a plugin knows its settings. They may be set one at a time, so what it still objects to is no error."""
     from npcforge_core.loading import load_without_packs
@@ -112,23 +126,34 @@ def _check_with_plugins(location: Location, key: str) -> None:
                 show(f"{location.name} will not load until this is mended:\n{error}", err=True, fg="yellow")
 
 
-def _parse(key: str, text: str) -> Any:
+def _described(steps: Sequence[str]) -> dict[str, Any]:
+    """The schema of a setting, which is empty for a plugin's."""
     from npcforge_core.ndf.schema import load_schema
 
-    if load_schema("config")["properties"].get(key, {}).get("type") == "string":
+    part = schema = load_schema("config")
+    for step in steps:
+        part = part.get("properties", {}).get(step, {})
+    return {**schema["$defs"].get(part.get("$ref", "").rpartition("/")[2], {}), **part}
+
+
+def _parse(steps: Sequence[str], text: str) -> Any:
+    if (kind := _described(steps).get("type")) == "string":
         return text
     try:
         value = json.loads(text)
         json.dumps(value, allow_nan=False)
     except ValueError:
-        return [name.strip() for name in text.split(",") if name.strip()] if key in KINDS else text
+        if kind != "array":
+            return text
+        # A starter is a sentence, whose commas are its own.
+        return [text] if steps[-1] == "starters" else [name.strip() for name in text.split(",") if name.strip()]
     return value
 
 
-def _get(settings: Any, steps: Sequence[str]) -> Any:
+def _get(settings: Any, steps: Sequence[str], absent: Any = None) -> Any:
     for step in steps:
         settings = settings.get(step) if isinstance(settings, dict) else None
-    return settings
+    return absent if settings is None else settings
 
 
 def _with(settings: Any, steps: Sequence[str], value: Any) -> dict[str, Any]:

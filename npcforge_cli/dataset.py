@@ -19,7 +19,7 @@ _MOST_WARNINGS = 5
 _SECONDS_BETWEEN_LINES = 2.0
 
 
-@click.command()
+@click.command(short_help="List, add or remove knowledge packs.")
 @click.argument("npc", shell_complete=npc_names)
 @click.argument("action", required=False, type=click.Choice(["list", "add", "remove"], case_sensitive=False))
 @click.argument("pack", required=False)

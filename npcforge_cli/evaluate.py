@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from statistics import median_low
 from typing import Any
 
 import click
@@ -12,6 +13,7 @@ from npcforge_cli.evaluation import cross_validate, read_cases, run_case, summar
 from npcforge_cli.output import count, json_option, show, show_json, show_progress, show_table
 
 _OUTCOMES = {"right": "right", "wrong": "wrong", "out_of_scope_rejected": "out of scope rejected"}
+_TOO_FEW_EXAMPLES = (1, 2, 3)
 
 
 @click.command("eval")
@@ -39,6 +41,8 @@ def evaluate(npc: str, file: Path | None, as_json: bool) -> None:
         show_json(summary | {"threshold": loaded.config.threshold})
     else:
         _show_summary(summary, loaded.config.threshold, is_cross_validated=file is None)
+        if file is None and median_low(len(intent.examples) for intent in loaded.intents.values()) in _TOO_FEW_EXAMPLES:
+            show("\nWith so few examples an intent, holding one out understates the NPC. Give a FILE.", fg="yellow")
 
 
 def _show_summary(summary: Mapping[str, Any], threshold: float, *, is_cross_validated: bool) -> None:

@@ -10,7 +10,7 @@ from npcforge_cli.output import json_option, show, show_json, show_progress
 from npcforge_core import Candidate, Environment, Reply
 
 
-@click.command()
+@click.command(short_help="Show why an NPC answers a message as it does.")
 @click.argument("npc", shell_complete=npc_names)
 @click.argument("message", nargs=-1, required=True)
 @click.option("--after", metavar="MESSAGE", multiple=True, help="Say this first. Repeat it for a longer conversation.")

@@ -20,6 +20,7 @@ from npcforge_cli.pip_commands import pip_command
 from npcforge_cli.staging import is_backup, npc_name, package_named, registry_folder, staged, tidy, withdraw
 from npcforge_core import DatasetError, NpcForgeError, printable
 from npcforge_core.errors import did_you_mean
+from npcforge_core.misses import MissLog
 from npcforge_core.ndf.folders import is_npc_folder
 from npcforge_core.paths import npc_folders, overlay_folder
 from npcforge_core.registry import listings
@@ -89,6 +90,8 @@ def uninstall(npc: str) -> None:
         show("Whatever its setup.sh did elsewhere is not undone.")
     if overlay_folder(name).exists():
         show(f"Your overlay stays in {overlay_folder(name)}")
+    if (misses := MissLog(name).path.parent).is_dir() and any(misses.iterdir()):
+        show(f"The messages that it missed stay in {misses}")
     if package:
         show(f"The package {package} has that name too. To remove it, run")
         show(f"  {pip_command('uninstall', package.split()[0])}")

@@ -96,7 +96,7 @@ def _size(size: int) -> str:
     return f"{size / 1e3:.0f} kB" if size < 999_500 else f"{size / 1e6:.1f} MB"
 
 
-@click.command("plugins")
+@click.command("plugins", short_help="List the installed plugins.")
 @json_option
 def list_plugins(as_json: bool) -> None:
     """List the installed plugins, and the names that a config can use."""

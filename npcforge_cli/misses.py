@@ -26,10 +26,10 @@ _MOST_VARIANTS = 3
 _MOST_OFFERED = 5
 
 
-@click.command()
+@click.command(short_help="Review rejected messages, and add them to intents.")
 @click.argument("npc", shell_complete=npc_names)
 @click.option("--add", "phrase", metavar="PHRASE", help="Make PHRASE an input of the intent that --intent names.")
-@click.option("--intent", "--to", metavar="ID", help="The intent to add to.")
+@click.option("--intent", metavar="ID", help="The intent to add to.")
 @click.option("--clear", is_flag=True, help="Delete the log.")
 @click.option("--limit", type=click.IntRange(min=1), default=20, show_default=True, help="The most groups to show.")
 @json_option

@@ -15,7 +15,7 @@ _MOST_FAILURES = 20
 _MOST_NOTES = 5
 
 
-@click.command()
+@click.command(short_help="Test an NPC's examples, patterns and conversations.")
 @click.argument("npcs", metavar="[NPC]...", nargs=-1, shell_complete=npc_names)
 @click.option("--quick", is_flag=True, help="Leave out the held-out report, which compiles the NPC again.")
 @click.option("-v", "--verbose", is_flag=True, help="Show every finding, however many there are.")

@@ -14,7 +14,7 @@ from npcforge_core import Diagnostic, NpcNotFoundError
 from npcforge_core.registry import listings, locate
 
 
-@click.command()
+@click.command(short_help="Report every problem in an NPC's files.")
 @click.argument("npcs", metavar="[NPC]...", nargs=-1, shell_complete=npc_names)
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @json_option

@@ -175,3 +175,26 @@ def test_cross_validation_really_holds_examples_out(forge, npc_folder):
     unlike = {"id": "unlike", "input": ["zebra", "quartz"], "output": "b"}
     summary = json.loads(forge("eval", npc_folder(alike, unlike), "--json").stdout)
     assert [summary[key] for key in ("in_scope", "top_1", "out_of_scope", "out_of_scope_rejected")] == [4, 0.5, 4, 1.0]
+
+
+def test_config_starts_a_list_that_is_not_set_yet(forge, npc_folder):
+    folder = npc_folder(HELLO)
+    assert forge("config", folder, "gateway.tools").stdout == "[]\n"
+    forge("config", folder, "gateway.tools", "--add", "look_up")
+    forge("config", folder, "gateway.idempotent_tools", "look_up, track")
+    forge("config", folder, "gateway.starters", "--add", "Hi, where is my order?")
+    assert json.loads(forge("config", folder, "gateway").stdout) == {
+        "tools": ["look_up"],
+        "idempotent_tools": ["look_up", "track"],
+        "starters": ["Hi, where is my order?"],
+    }
+    assert 'Did you mean "tools"' in forge("config", folder, "gateway.tool", "look_up", status=1).stderr
+    assert "was not set" in forge("config", folder, "gateway.grades", "--add", "true", status=1).stderr
+
+
+def test_the_list_of_commands_cuts_no_description_short(forge):
+    assert "..." not in forge("--help").stdout.partition("Commands:")[2]
+
+
+def test_eval_warns_that_few_examples_make_poor_figures(forge, npc_folder):
+    assert "so few examples" in forge("eval", npc_folder({"input": ["hello", "good day"], "output": "Hi."})).stdout

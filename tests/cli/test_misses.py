@@ -72,7 +72,7 @@ def test_an_added_phrase_matches_exactly_and_follows_the_intent(forge, report, b
 
 def test_a_phrase_can_move_and_go_to_a_follow_up(forge, bot, added):
     for intent in ("fare", "fare", "bell/why"):
-        forge("misses", bot, "--add", "whatever for", "--to", intent)
+        forge("misses", bot, "--add", "whatever for", "--intent", intent)
     assert json.loads(added.read_text()) == {
         "ndf": "1.0",
         "intents": [{"adds_to": "bell/why", "input": ["whatever for"]}],
@@ -127,3 +127,15 @@ def test_comments_among_the_added_phrases_stay(forge, bot, added, write_files):
     forge("misses", bot, "--add", "juggle", "--intent", "fare")
     assert '"toll", /* mine */' in added.read_text()
     assert say(bot, "juggle").intent == "fare"
+
+
+def test_a_row_number_or_a_topic_is_not_taken_for_a_phrase_or_an_id(forge, bot, added):
+    assert "not its number 4" in forge("misses", bot, "--add", "4", "--intent", "fare", status=1).stderr
+    assert 'mean "fare"' in forge("misses", bot, "--add", "toll", "--intent", "how much to cross", status=1).stderr
+    assert not added.exists()
+
+
+def test_uninstall_says_where_the_log_stays(forge, bot, home):
+    forge("install", bot)
+    forge("chat", "bot", "juggle", status=121)
+    assert f"missed stay in {home / 'state/misses/bot'}" in forge("uninstall", "bot").stdout
