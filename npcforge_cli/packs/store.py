@@ -14,8 +14,8 @@ from typing import Any, Literal, NamedTuple
 from npcforge_core import NpcForgeError
 from npcforge_core.atomic import write_atomically
 from npcforge_core.errors import did_you_mean
+from npcforge_core.layers import open_layers
 from npcforge_core.limits import FILE_BYTES
-from npcforge_core.loading import open_layers
 from npcforge_core.registry import Location
 
 Progress = Callable[[str], None]

@@ -157,7 +157,7 @@ def eventually(check):
 
 def test_a_background_gateway_from_start_to_stop(home, write_files):
     write_files(home / "npcs", {"broken/config.json": "{", "new/dataset/dataset_a.json": [{"input": ["hi"]}]})
-    write_files(Path("eager"), {"sitecustomize.py": "from npcforge_core import loading; loading._QUIET_SECONDS = 0"})
+    write_files(Path("eager"), {"sitecustomize.py": "from npcforge_core import layers; layers._QUIET_SECONDS = 0"})
     started = launch("start", PYTHONPATH="eager")
     assert "Preparing new: " in started
     assert "broken cannot be loaded" in started

@@ -5,23 +5,15 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from npcforge_core import Answer, Escalation, Intent, Relayed, Reply, Setup
-from npcforge_llm._settings import Settings, read_settings
+from npcforge_core import Answer, Escalation, Intent, Relayed, Reply
+from npcforge_llm._settings import Settings
 
 _INTENTS_LOOKED_AT = 500
 _RELAYED_HEADERS = ("content-type", "cache-control", "retry-after", "x-request-id", "x-should-retry", "x-ratelimit-")
 
 
-class Llm:
+class LlmFallback:
     name = "llm"
-
-    def set_up(self, setup: Setup) -> "_Ready":
-        settings = read_settings(setup)
-        return (_InFront if settings.pass_through else _Ready)(settings, setup.intents)
-
-
-class _Ready:
-    name = Llm.name
 
     def __init__(self, settings: Settings, intents: Mapping[str, Intent]) -> None:
         self._settings = settings
@@ -45,7 +37,9 @@ class _Ready:
         return any(tool.get("function", tool).get("name", "run_in_terminal") == "run_in_terminal" for tool in tools)
 
 
-class _InFront(_Ready):
+class LlmRelay(LlmFallback):
+    """With `pass_through`."""
+
     def relay(self, route: str, request: Mapping[str, Any]) -> Relayed:
         from npcforge_llm._server import Call
 

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import npcforge_core
-from npcforge_core import loading
+from npcforge_core import layers
 from npcforge_core.index import build, cache
 
 
@@ -103,10 +103,10 @@ def test_racing_processes_all_answer_and_leave_no_draft(folder, cache_folder):
 
 def test_only_a_long_build_shows_progress(folder, cache_folder, monkeypatch):
     lines = []
-    monkeypatch.setattr(loading, "_QUIET_SECONDS", 3600)
+    monkeypatch.setattr(layers, "_QUIET_SECONDS", 3600)
     npcforge_core.load(folder, progress=lines.append)
     assert not lines
     next(cache_folder.glob("bot-*.npcx")).unlink()
-    monkeypatch.setattr(loading, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(layers, "_QUIET_SECONDS", 0)
     npcforge_core.load(folder, progress=lines.append)
     assert "Preparing bot: indexing 0 of 1 intents" in lines
