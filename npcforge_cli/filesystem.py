@@ -18,7 +18,9 @@ def plain_os_errors() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        where = f"{error.filename}: " if error.filename else ""
+        # A copy that fails names both files, and it is the second that has no room.
+        file = error.filename2 if error.filename2 and error.errno in (errno.ENOSPC, errno.EDQUOT) else error.filename
+        where = f"{file}: " if file else ""
         raise NpcForgeError(f"{where}{error.strerror or error}. Nothing was changed.") from error
 
 

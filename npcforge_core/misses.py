@@ -43,12 +43,16 @@ class MissLog:
             miss = Miss(text.strip(), int(time.time()), state.context, dict(short[:_MOST_VARIABLES]))
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with os.fdopen(os.open(self.path, _FLAGS, 0o600), "ab", buffering=0) as file:
-                file.write(json.dumps({"version": VERSION, **miss._asdict()}).encode() + b"\n")
-                if file.tell() > _FILE_BYTES:
+                line = json.dumps({"version": VERSION, **miss._asdict()}).encode() + b"\n"
+                if (written := file.write(line)) < len(
+                    line
+                ):  # the disk is full, and the stub would spoil the next line
+                    file.truncate(file.tell() - written)
+                elif file.tell() > _FILE_BYTES:
                     self._retire(file.fileno())
 
     def read(self) -> Iterator[Miss]:
-        """The oldest first. A line that a full disk cut short is passed over."""
+        """The oldest first. A damaged line is passed over."""
         for path in (self._older, self.path):
             try:
                 lines = path.read_bytes().splitlines() if path.is_file() else []

@@ -1,6 +1,7 @@
 """Trying the new NPC as `npc-forge test` will, and taking out what does not work."""
 
 import os
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +13,8 @@ from npcforge_cli.importers.model import Example, NewIntent, NewNpc, Remarks, qu
 from npcforge_cli.importers.writing import every_intent, write_npc
 from npcforge_core.paths import cache_folder
 from npcforge_core.registry import Location
+
+_ABANDONED_SECONDS = 24 * 3600
 
 
 def write_rehearsed(npc: NewNpc, name: str, folder: Path, remarks: Remarks, progress: Callable[[str], None]) -> None:
@@ -25,10 +28,16 @@ def write_rehearsed(npc: NewNpc, name: str, folder: Path, remarks: Remarks, prog
             if _patterns_work(npc, subject, remarks) and _examples_work(npc, subject, remarks):
                 return
         finally:
-            with suppress(OSError):
-                for file in cache_folder().glob(f"{alias}*"):
-                    file.unlink()
+            _remove_caches(alias)
         npc.intents = settle_examples(npc.intents, remarks)
+
+
+def _remove_caches(alias: str) -> None:
+    """Those of imports that were killed go too."""
+    with suppress(OSError):
+        for file in cache_folder().glob(f"import-{'[0-9a-f]' * 16}[.-]*"):
+            if file.name.startswith(alias) or time.time() - file.stat().st_ctime > _ABANDONED_SECONDS:
+                file.unlink()
 
 
 def _patterns_work(npc: NewNpc, subject: Subject, remarks: Remarks) -> bool:
