@@ -50,5 +50,7 @@ def _snapshot(file: Path) -> dict[str, str]:
         fields = os.fsdecode(file.read_bytes()).split("\0")
     except OSError:
         return {}
+    if fields[-3:] != ["", "end", ""]:  # what was cut off would pass for variables that the command had unset
+        return {}
     pairs = zip(fields[:-1:2], fields[1::2], strict=False)
     return {name: value for name, value in pairs if re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII)}

@@ -100,13 +100,18 @@ class Runner:
 
     def _run_in(self, workspace: Path, reply: Reply) -> tuple[int, Mapping[str, Any], Changes]:
         known = {**self.memory.recall().get("variables", {}), **reply.state.get("variables", {})}
-        context = SharedContext(workspace, known, self.voice)
+        try:
+            context = SharedContext(workspace, known, self.voice)
+            listings = ShellOnly(reply.command or "", self._shell).listings(workspace)
+        except OSError as error:
+            problem = f"{workspace.parent} cannot be written: {error.strerror}."
+            raise TermyError(f"{problem} Nothing was run. Set TMPDIR to a folder with room.") from error
         settings = {
             "TERMY_CONTEXT": context.folder,
             "TERMY_PYTHON": sys.executable,
             "TERMY_TTS": shlex.join(self.voice.program),
             "_termy_workspace": workspace,
-            **ShellOnly(reply.command or "", self._shell).listings(workspace),
+            **listings,
         }
         assignments = " ".join(f"{name}={shlex.quote(str(value))}" for name, value in settings.items())
         sources = (f"source {shlex.quote(str(_SCRIPTS / script))}" for script in ("helpers.bash", "watch.bash"))

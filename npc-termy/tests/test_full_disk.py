@@ -1,0 +1,16 @@
+"""A temporary folder with no room, for which a limit on the size of files stands in."""
+
+import subprocess
+
+
+def test_a_report_that_was_cut_short_unsets_nothing(bot, run_termy):
+    bot({"fill the disk": "trap '' XFSZ; ulimit -f 1", "look": 'echo "kept: ${#ZZ}"'})
+    assert "kept: 5000" in run_termy("-y", script="fill the disk\nlook\n", ZZ="z" * 5000).stdout
+
+
+def test_a_command_does_not_run_without_its_variables(bot, tmp_path):
+    bot({}, {"input": ["mark"], "set": {"long": "x" * 5000}, "tools": ["echo ran"]})
+    line = f"ulimit -f 1; TMPDIR={tmp_path} PYTHONDONTWRITEBYTECODE=1 termy -y mark"
+    done = subprocess.run(["bash", "-c", line], capture_output=True, text=True, start_new_session=True)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert f"{tmp_path} cannot be written: File too large. Nothing was run." in done.stderr
