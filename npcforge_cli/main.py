@@ -1,7 +1,9 @@
 """The `npc-forge` command group."""
 
+import os
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -62,7 +64,34 @@ def _added(context: click.Context) -> "AddedCommands":
     return added
 
 
+def _replace_closed_streams() -> None:
+    """Python has None for a standard stream that was closed."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: PTH123, SIM115
+
+
+def _give_up_failed_streams() -> None:
+    """Python flushes them on its way out, and would print that failure too."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
 class _Commands(click.Group):
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        _replace_closed_streams()
+        try:
+            return super().main(*args, **kwargs)
+        except OSError as error:  # such as a full disk under the output, which may be that of an error
+            where = f"{error.filename}: " if error.filename else ""
+            with suppress(OSError):
+                click.ClickException(printable(f"{where}{error.strerror or error}.")).show()
+            _give_up_failed_streams()
+            raise SystemExit(1) from error
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted([*_COMMANDS, *_added(ctx).commands])
 

@@ -1,32 +1,58 @@
 """The `termy` command. People wait for it at every request and every new shell, so each path imports only its own."""
 
 import gc
+import io
 import os
 import sys
 
-from npc_termy.exits import BROKEN_PIPE, INTERRUPTED, TermyError
+from npc_termy.exits import BROKEN_PIPE, FAILED, INTERRUPTED, TermyError
 from npc_termy.options import HELP, Options
 
 
 def main() -> None:
     gc.set_threshold(100_000)  # starting up makes many objects and no garbage
+    sys.stdout = sys.stdout or io.TextIOWrapper(io.BytesIO(), "utf-8")  # None, if it was closed
     try:
-        status = _dispatch(Options(sys.argv[1:]))
-        if sys.stdout:
-            sys.stdout.flush()
+        status = _run()
+        sys.stdout.flush()
+    except BrokenPipeError:
+        status = BROKEN_PIPE
+        _silence()
+    except OSError as error:
+        status = FAILED
+        where = f"{error.filename}: " if error.filename else ""
+        _silence(f"Error: {where}{error.strerror or error}.")
+    gc.freeze()  # spares the collection at exit
+    raise SystemExit(status)
+
+
+def _silence(last_words: str = "") -> None:
+    """Python flushes its streams on its way out, and one that has failed would fail again."""
+    from contextlib import suppress
+
+    from npc_termy import screen
+
+    with suppress(OSError):
+        sys.stdout.flush()
+    with suppress(OSError):
+        if last_words:
+            screen.warn(last_words)
+    for descriptor in (1, 2):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+
+
+def _run() -> int:
+    try:
+        return _dispatch(Options(sys.argv[1:]))
     except TermyError as error:
         from npc_termy import screen
 
         screen.warn(f"Error: {error}")
-        status = error.status
+        return error.status
     except KeyboardInterrupt:
-        sys.stderr.write("\n")
-        status = INTERRUPTED
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python fails again as it flushes on its way out
-        status = BROKEN_PIPE
-    gc.freeze()  # spares the collection at exit
-    raise SystemExit(status)
+        if sys.stderr:
+            sys.stderr.write("\n")
+        return INTERRUPTED
 
 
 def _dispatch(options: Options) -> int:
