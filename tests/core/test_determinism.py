@@ -29,7 +29,7 @@ SCRIPT = [
     "goodbye",
     "goodbye",
 ]
-FROM_TERMY = ("rules", "slots", "dataset_shared", "dataset_files", "dataset_directories", "dataset_find")
+FROM_TERMY = ("slots", "dataset_shared", "dataset_files", "dataset_directories", "dataset_find")
 TRANSCRIBE = """
 import json, sys, npcforge_core
 npc, state = npcforge_core.load(sys.argv[1]), None
@@ -44,8 +44,8 @@ def test_a_transcript_is_the_same_whatever_the_process_hash_seed_or_file_order(t
     termy, example = (npcforge_core.load(name).folders[0] for name in ("termy", "example"))
     files = {f"dataset/{name}.json": (termy / f"dataset/{name}.json").read_bytes() for name in FROM_TERMY}
     files["dataset/dataset_ferry.json"] = (example / "dataset/dataset_ferry.json").read_bytes()
-    types = [json.loads((folder / "dataset/types.json").read_bytes()) for folder in (termy, example)]
-    files["dataset/types.json"] = types[0] | types[1]
+    for name in ("dataset/types.json", "dataset/rules.json"):
+        files[name] = json.loads((termy / name).read_bytes()) | json.loads((example / name).read_bytes())
     files |= {f"dataset/dataset_{name}.json": {"input": ["goodbye"], "output": name} for name in ("x", "y", "z")}
     transcripts = set()
     for seed, order in enumerate([sorted(files), sorted(files, reverse=True), sorted(files, key=len)]):
