@@ -9,6 +9,7 @@ from npcforge_cli.importers.model import Remarks, Spot, quoted
 from npcforge_cli.importers.sheets.columns import Layout, SheetOptions, lists_wordings
 from npcforge_cli.importers.sheets.table import Cell, Row, Table
 
+_MOST_ROWS_LISTED = 30
 _BULLET = re.compile(r"^\s*(?:[-*•–·]|\d{1,2}[.)])\s+")
 _WRAPPED = re.compile(r"^[A-Z].*[\w,] *\n *[a-z]", re.MULTILINE)  # a sentence that seems to go on in the next line
 _BETWEEN_WORDINGS = re.compile(r";\s*|\s[/|]\s|(?<=\?)\s+")
@@ -37,23 +38,24 @@ def read_pairs(table: Table, layout: Layout, options: SheetOptions, remarks: Rem
     rows = list(_body(table, layout, remarks))
     width = layout.header.width if layout.header else table.usual_width
     _leave_out_other_columns(table, layout, [row for row in rows if not _overflows(row, width)], remarks)
-    above = None
+    above, filled = None, []
     for row in rows:
         if not _is_sound(table, row, layout, width, remarks):
             above = None
             continue
         pair = _pair(table.at(row), row, layout)
-        for column in (at for at in layout.columns["question"] if at in row.cells and row.cells[at].link):
-            remarks.leave_out(table.at(row, column), f"The question's link to {row.cells[column].link}")
-        for column in (at for at in layout.columns["question"] if _WRAPPED.search(row.text(at))):
-            remarks.note(table.at(row, column), "Each line is read as a question. If they are one, join them.")
+        _remark_on_questions(table, row, layout, remarks)
         if options.fill_down and above:
-            pair = _filled(pair, above)
+            own, pair = pair, _filled(pair, above)
+            filled += [row.number] * (pair.answers != own.answers)
         if pair.questions or pair.answers:
             pairs.append(pair)
         elif (pair.id or pair.category) and not options.fill_down and not pair.id.isdigit():
             remarks.leave_out(pair.spot, f"{quoted(pair.id or pair.category)} has no question and no answer.")
         above = pair
+    if filled:  # one of them may just not have been answered yet
+        listed = ", ".join(map(str, filled[:_MOST_ROWS_LISTED])) + " and more" * (len(filled) > _MOST_ROWS_LISTED)
+        remarks.note(table.spot, f"These rows take the answer above them: {listed}.")
     if options.named["id"] or not any(pair.id for pair in pairs) or not all(map(_is_serial, pairs)):
         return pairs
     at = table.at(column=layout.columns["id"][0])
@@ -77,6 +79,14 @@ def _leave_out_other_columns(table: Table, layout: Layout, rows: Sequence[Row], 
         name = f"The column {quoted(heading)}" if heading else "This column"
         size = f"{cells:,} cell{'s' * (cells != 1)}"
         remarks.leave_out(table.at(column=column), f"{name} ({size}) is not a question, answer, id or category.")
+
+
+def _remark_on_questions(table: Table, row: Row, layout: Layout, remarks: Remarks) -> None:
+    for column in (at for at in layout.columns["question"] if at in row.cells):
+        if link := row.cells[column].link:
+            remarks.leave_out(table.at(row, column), f"The question's link to {link}")
+        if _WRAPPED.search(row.text(column)):
+            remarks.note(table.at(row, column), "Each line is read as a question. If they are one, join them.")
 
 
 def _overflows(row: Row, width: int) -> bool:

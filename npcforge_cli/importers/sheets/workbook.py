@@ -57,7 +57,7 @@ def _remark_on_cells(sheet: Any, spot: Spot, remarks: Remarks) -> None:
         if cell.hyperlink and not cell.hyperlink.target:
             remarks.leave_out(at, "A link to another place in the workbook.")
         if cell.value is not None and cell.row in hidden:
-            remarks.note(at._replace(column=""), "The row is hidden, and is read all the same.")
+            remarks.note(at._replace(column=""), "The row is hidden, which alone does not leave it out.")
 
 
 def _key(title: str) -> str:

@@ -36,6 +36,7 @@ import { renderProposal, renderResult } from "./tools.js";
 
 // Nearly every reply has this one, so it says nothing.
 const NEUTRAL = "😑";
+const HELD_BACK = "I am not sure that this is what you meant, so it has not been run. Try other words.";
 /** @type {Record<string, string>} */
 const REASONS = { unknown: "not understood", limit: "past a limit" };
 
@@ -44,7 +45,7 @@ const REASONS = { unknown: "not understood", limit: "past a limit" };
  * @param {Setting} setting
  */
 export function renderReply(reply, { name, lang, literals, ranWhere, choose, decide }) {
-  const text = withoutChoices(reply) || reply.description;
+  const text = withoutChoices(reply) || reply.description || (!decide && isHeldBack(reply) && HELD_BACK);
   const speaker = reply.npc?.trim();
   return element(
     "div",
@@ -68,6 +69,11 @@ export function renderReply(reply, { name, lang, literals, ranWhere, choose, dec
 export function renderDraft(text, lang) {
   const prose = element("div", { class: "prose", lang }, renderMarkdown(text, []));
   return element("div", { class: "draft", "aria-hidden": "true" }, prose);
+}
+
+/** A workflow says nothing until it has run, and a match that is not sure does not run it. @param {Reply} reply */
+function isHeldBack({ sure, tools = [] }) {
+  return !sure && tools.flat().some((tool) => "as" in tool);
 }
 
 /** A near-tie spells its choices out in the text. Here they are buttons. @param {Reply} reply */

@@ -40,6 +40,7 @@ def test_lists_are_split_and_placeholders_are_not_text(imported):
 def test_filling_down_follows_a_pointer_but_invents_no_answer(imported):
     bot = imported({"faq.csv": SHEET}, "--fill-down")
     assert bot.says("Do you deliver to Dublin?") == "To Ireland only."
+    assert bot.notes == ["faq.csv These rows take the answer above them: 4."]
     assert bot.lists('faq.csv 5 "Can I return sale items?" has no answer')
 
 

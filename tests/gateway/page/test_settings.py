@@ -141,3 +141,15 @@ def test_grades_can_be_hidden_from_customers(meet):
     visitor.say("hello")
     expect(visitor.page.locator(".prose")).to_have_text("Hi.")
     expect(visitor.page.locator(".grade")).to_be_hidden()
+
+
+def test_a_customer_hears_a_workflow_and_not_its_steps(meet, shop):
+    step = {"name": "look_up", "arguments": {"order": "1"}, "as": "order"}
+    intent = {"input": ["where is my parcel today"], "tools": [step], "output": "<||order||>.", "permission": "yolo"}
+    gateway = {"tools": ["look_up"], "grades": False}
+    visitor = meet(intent, plugins=[shop], tools=["look_up"], gateway=gateway, threshold=0.3, sure_threshold=1)
+    visitor.say("where is my parcel today")
+    visitor.say("parcel today")
+    expect(visitor.page.locator(".prose")).to_contain_text(["Order 1 is late.", "I am not sure"])
+    expect(visitor.page.locator(".result")).to_have_count(1)
+    expect(visitor.page.locator(".result")).to_be_hidden()
