@@ -11,7 +11,7 @@ from npcforge_core.loading import load_variant
 from npcforge_core.matching.request import TIE_RATIO
 from npcforge_core.ndf.diagnostics import Place, Report
 
-THRESHOLDS = (0.5, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95)
+_THRESHOLDS = (0.5, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95)
 FOLDS = 5
 
 
@@ -44,7 +44,7 @@ def run_case(npc: Npc, case: Case) -> Trial:
     return Trial(case, reply.intent, reply.sure, best.intent, 0.0 if held_back else best.confidence)
 
 
-def summarise(trials: Sequence[Trial], thresholds: Sequence[float] = THRESHOLDS) -> dict[str, Any]:
+def summarise(trials: Sequence[Trial], thresholds: Sequence[float] = _THRESHOLDS) -> dict[str, Any]:
     """Shares run from 0 to 1, and are None where there is no request to count."""
     known = [trial for trial in trials if trial.case.intent is not None]
     strange = [trial for trial in trials if trial.case.intent is None]

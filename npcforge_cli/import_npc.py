@@ -1,22 +1,14 @@
 """`npc-forge import`."""
 
-import sys
-import time
-from collections.abc import Callable, Iterable
-from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from npcforge_cli.output import count, json_option, shell_line, show, show_json, show_next, show_progress
-from npcforge_core import NpcForgeError, load
-from npcforge_core.registry import listings, locate
-
-if TYPE_CHECKING:
-    from npcforge_cli.importers.model import NewNpc, Remark, Remarks
-
-_QUIET_SECONDS = 3.0
+from npcforge_cli.output import json_option
+from npcforge_cli.status_line import StatusLine
+from npcforge_core import NpcForgeError
+from npcforge_core.registry import listings
 
 
 @click.command("import", short_help="Make an NPC from a spreadsheet or a Rasa project.")
@@ -38,8 +30,9 @@ def import_npc(paths: tuple[Path, ...], name: str, replace: bool, lang: str, as_
     FILE is a CSV, TSV, .xlsx or Rasa YAML file, or a Rasa project's folder. COLUMN is a heading, a letter or a number.
     """
     from npcforge_cli.importers.earlier import EarlierImport
-    from npcforge_cli.importers.model import Remarks, Spot
+    from npcforge_cli.importers.model import Remarks
     from npcforge_cli.importers.rehearsal import write_rehearsed
+    from npcforge_cli.importers.report import note_kept_files, note_stranded_phrases, show_report
     from npcforge_cli.importers.sheets.columns import SheetOptions
     from npcforge_cli.importers.sources import read_sources
     from npcforge_cli.staging import npc_name, registry_folder, staged
@@ -47,18 +40,17 @@ def import_npc(paths: tuple[Path, ...], name: str, replace: bool, lang: str, as_
     _check_name(name := npc_name(name), replace)
     named = {"question": flags.pop("question"), "answer": flags.pop("answer")}
     named |= {"id": [*filter(None, [flags.pop("id_column")])], "category": [*filter(None, [flags.pop("category")])]}
-    earlier = EarlierImport(registry_folder(name))
+    earlier = EarlierImport(target := registry_folder(name))
     npc = read_sources(paths, lang, SheetOptions(named, **flags), earlier, remarks := Remarks())
-    with staged(name, replace=replace) as folder:
-        write_rehearsed(npc, name, folder, remarks, _now_and_then())
+    with staged(name, replace=replace) as folder, StatusLine(name) as status:
+        write_rehearsed(npc, name, folder, remarks, status.show)
         if not npc.intents:
             reasons = [f"{remark.spot}: {remark.text}" for remark in sorted(remarks.left_out)]
             raise NpcForgeError("\n".join(["No question with an answer is found, so nothing is imported.", *reasons]))
         kept = earlier.carry_into(folder)
-    for file in (file for file in kept if not file.startswith(".")):
-        remarks.note(Spot(registry_folder(name) / file), "It is kept from the old folder.")
-    _note_stranded_phrases(name, remarks)
-    _report(name, registry_folder(name), npc, remarks, as_json)
+    note_kept_files(target, kept, remarks)
+    note_stranded_phrases(name, remarks)
+    show_report(name, target, npc, remarks, as_json)
 
 
 def _check_name(name: str, replace: bool) -> None:
@@ -67,60 +59,3 @@ def _check_name(name: str, replace: bool) -> None:
             raise NpcForgeError(f'"{name}" is an installed package, which would hide the import. Choose another name.')
         if not replace:
             raise NpcForgeError(f'"{name}" already exists, in {listing.source}. Choose another name, or add --replace.')
-
-
-def _note_stranded_phrases(name: str, remarks: "Remarks") -> None:
-    from npcforge_cli.importers.model import Spot, quoted
-    from npcforge_cli.learning.added import added_file, added_phrases
-
-    if not (added := added_phrases(location := locate(name))):
-        return
-    with suppress(NpcForgeError):  # an overlay that keeps it from loading is for `validate` to explain
-        intents = load(name).intents
-        for phrase, intent in added.items():
-            if intent and intent not in intents:
-                problem = f"{quoted(phrase)} was added to {quoted(intent)}, which is no longer there."
-                command = shell_line("npc-forge", "misses", name, "--add", phrase, "--intent", "ID")
-                remarks.note(Spot(added_file(location)), f"{problem} To move it: {command}")
-
-
-def _now_and_then() -> Callable[[str], None]:
-    last = time.monotonic()
-
-    def tell(step: str) -> None:
-        nonlocal last
-        if time.monotonic() - last >= _QUIET_SECONDS and sys.stderr.isatty():
-            last = time.monotonic()
-            show_progress(step)
-
-    return tell
-
-
-def _report(name: str, folder: Path, npc: "NewNpc", remarks: "Remarks", as_json: bool) -> None:
-    from npcforge_cli.importers.writing import every_intent
-
-    intents = list(every_intent(npc.intents))
-    examples = sum(len(intent.examples) for intent in intents)
-    if as_json:
-        lists = {"left_out": _as_json(remarks.left_out), "notes": _as_json(remarks.notes)}
-        show_json({"name": name, "folder": str(folder), "intents": len(intents), "examples": examples, **lists})
-        return
-    for title, listed in (("Left out:", remarks.left_out), ("Notes:", remarks.notes)):
-        if listed:
-            show(title, bold=True, fg="yellow")
-        for remark in sorted(listed):
-            show(f"  {remark.spot}: {remark.text}")
-    show(f"Imported {count(len(intents), 'intent')} with {count(examples, 'example')} into {folder}", bold=True)
-    show_next(
-        f"npc-forge chat {name}",
-        f"npc-forge test {name}",
-        f"npc-forge config {name} log_misses true",
-        f"npc-forge serve --npcs {name}",
-    )
-
-
-def _as_json(remarks: Iterable["Remark"]) -> list[dict[str, Any]]:
-    return [
-        {key: value or None for key, value in spot._asdict().items()} | {"file": str(spot.file), "text": text}
-        for spot, text in sorted(remarks)
-    ]

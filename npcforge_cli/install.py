@@ -1,8 +1,6 @@
 """`npc-forge install` and `npc-forge uninstall`."""
 
 import os
-import subprocess
-import sys
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -17,8 +15,9 @@ from npcforge_cli.filesystem import plain_os_errors
 from npcforge_cli.manifest import read_manifest, restore_manifest, write_manifest
 from npcforge_cli.output import count, shell_line, show
 from npcforge_cli.pip_commands import pip_command
+from npcforge_cli.setup_script import SETUP, has_consent, run_setup, setup_line
 from npcforge_cli.staging import is_backup, npc_name, package_named, registry_folder, staged, tidy, withdraw
-from npcforge_core import DatasetError, NpcForgeError, printable
+from npcforge_core import DatasetError, NpcForgeError
 from npcforge_core.errors import did_you_mean
 from npcforge_core.misses import MissLog
 from npcforge_core.ndf.folders import is_npc_folder
@@ -46,9 +45,9 @@ def install(path: str, dev: bool, name: str | None, yes: bool, no_setup: bool) -
         is_in_place = source == target or (not target.is_symlink() and target.exists() and source.samefile(target))
         if not is_in_place:
             _refuse_nesting(source.resolve(), target, dev)
-    has_setup = (source / "setup.sh").is_file()
+    has_setup = (source / SETUP).is_file()
     # Asked before anything changes, so that Ctrl-C at the question installs nothing.
-    runs_setup = has_setup and not no_setup and (yes or _consents(source / "setup.sh"))
+    runs_setup = has_setup and not no_setup and (yes or has_consent(source))
 
     if is_in_place:
         show(f"{name} is already installed: {target} is the registry's own folder.")
@@ -57,14 +56,10 @@ def install(path: str, dev: bool, name: str | None, yes: bool, no_setup: bool) -
     if package := package_named(name):
         show(f"The package {package} shadows it: load it by its path, or run", err=True, fg="yellow")
         show(f"  {pip_command('uninstall', package.split()[0])}", err=True, fg="yellow")
-    setup = ["bash", "setup.sh", *["--dev"] * dev]
-    by_hand = f"{shell_line('cd', target)} && {shell_line(*setup)}"
-    if runs_setup and (failure := _run(setup, target)):
-        raise NpcForgeError(
-            f"setup.sh {failure}. {name} stays installed, and what the script did is not undone. To try it again:\n"
-            f"  {by_hand}"
-        )
-    if has_setup and not runs_setup:
+    if runs_setup:
+        run_setup(name, target, dev=dev)
+    elif has_setup:
+        by_hand = setup_line(target, dev=dev)
         show(f"Its setup.sh was not run. Read it, then install with --yes, or run\n  {by_hand}", err=True)
 
 
@@ -81,7 +76,7 @@ def uninstall(npc: str) -> None:
             show(pip_command("uninstall", package.split()[0]))
             raise SystemExit(1)
         link = target.readlink() if target.is_symlink() else None
-        had_setup = os.path.isfile(target / "setup.sh")  # noqa: PTH113 (never raises)
+        had_setup = os.path.isfile(target / SETUP)  # noqa: PTH113 (never raises)
         if not link:
             read_manifest(target)  # which refuses a newer format
         withdraw(target, is_spare)
@@ -192,22 +187,6 @@ def _show_names(label: str, paths: Sequence[str]) -> None:
     if names:
         more = f" and {len(names) - _MOST_NAMED:,} more" * (len(names) > _MOST_NAMED)
         show(f"{label}: {', '.join(names[:_MOST_NAMED])}{more}")
-
-
-def _consents(script: Path) -> bool:
-    question = f"{printable(str(script))} can do anything that you can. Run it after installing?"
-    return bool(sys.stdin and sys.stdin.isatty()) and click.confirm(question, err=True)
-
-
-def _run(command: Sequence[str], folder: Path) -> str:
-    """Return how it failed, or nothing."""
-    try:
-        status = subprocess.run(command, cwd=folder, check=False).returncode
-    except OSError as error:
-        return f"could not be run by bash: {error.strerror}"
-    except KeyboardInterrupt:
-        return "was interrupted"
-    return f"failed with status {status}" if status else ""
 
 
 def _installed_name(given: str) -> str:

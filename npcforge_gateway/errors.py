@@ -41,7 +41,7 @@ def handle_errors(app: Flask) -> None:
     app.register_error_handler(Exception, _unexpected)
 
 
-def describe(error: Exception) -> str:
+def report_late_failure(error: Exception) -> str:
     """Log and count a failure that came after a stream's status was sent, and return what the client is told."""
     response: Any = current_app.handle_user_exception(error)
     told = response.json["error"]

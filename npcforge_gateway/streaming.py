@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar
 from flask import Response, copy_current_request_context, stream_with_context
 
 from npcforge_core import NpcForgeError
-from npcforge_gateway.errors import describe
+from npcforge_gateway.errors import report_late_failure
 
 OnText = Callable[[str], None]
 Event = tuple[str, object]
@@ -73,8 +73,8 @@ def event_stream(events: Iterable[Event], live: Live[Any], on_error: Callable[[s
     def lines() -> Iterator[str]:
         try:
             yield from map(_line, events)
-        except Exception as error:  # noqa: BLE001 (`describe` logs it)
-            yield _line(on_error(describe(error)))
+        except Exception as error:  # noqa: BLE001 (`report_late_failure` logs it)
+            yield _line(on_error(report_late_failure(error)))
 
     body = stream_with_context(lines()) if live.is_streaming else "".join(map(_line, events))
     response = Response(body, mimetype="text/event-stream", headers={"Cache-Control": "no-cache", **UNBUFFERED})

@@ -16,6 +16,8 @@ from npcforge_gateway.streaming import OnText
 
 log = logging.getLogger("npcforge")
 
+Runs = Literal["no tool", "idempotent tools", "allowed tools"]
+
 PLATFORMS = ("linux", "macos", "windows")
 
 
@@ -48,7 +50,7 @@ def take_turn(
     state: StateJson | None,
     environment: Environment,
     *,
-    runs: Literal["no tool", "idempotent tools", "allowed tools"],
+    runs: Runs,
     escalates: bool = True,
     on_text: OnText | None = None,
 ) -> Turn:

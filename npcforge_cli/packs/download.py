@@ -10,7 +10,7 @@ from npcforge_core import NpcForgeError, __version__
 
 MOST_BYTES = 100 << 20
 SILENT_SECONDS = 30.0
-TOTAL_SECONDS = 900.0
+_TOTAL_SECONDS = 900.0
 
 _BLOCK = 1 << 16
 _SECONDS_BETWEEN_REPORTS = 0.5
@@ -43,8 +43,8 @@ def _read(response: HTTPResponse, progress: Progress) -> bytes:
                 raise _RefusedError(f"the connection closed after {len(content):,} of {announced:,} bytes")
             return bytes(content)
         content += block
-        if (now := time.monotonic()) - started > TOTAL_SECONDS:
-            raise _RefusedError(f"it took more than {TOTAL_SECONDS:g} seconds")
+        if (now := time.monotonic()) - started > _TOTAL_SECONDS:
+            raise _RefusedError(f"it took more than {_TOTAL_SECONDS:g} seconds")
         if now - reported >= _SECONDS_BETWEEN_REPORTS:
             reported = now
             progress(f"Downloaded {len(content) / 2**20:.1f}{f' of {announced / 2**20:.1f}' if announced else ''} MB")

@@ -9,9 +9,9 @@ from npcforge_cli.service import files
 from npcforge_core import NpcForgeError, write_atomically
 from npcforge_gateway import Settings
 
-KEY_FILE = "api_key_file"
+_KEY_FILE = "api_key_file"
 _KINDS = {name: list if value == () else type(value) for name, value in Settings._field_defaults.items()} | {
-    KEY_FILE: str
+    _KEY_FILE: str
 }
 
 
@@ -25,7 +25,7 @@ class Options(NamedTuple):
 
     def amended(self, flags: Mapping[str, Any]) -> Self:
         """With these flags, and with the variables of this process."""
-        found = Settings.from_environment()._asdict() | {KEY_FILE: _variable(KEY_FILE)}
+        found = Settings.from_environment()._asdict() | {_KEY_FILE: _variable(_KEY_FILE)}
         variables = {name: value for name, value in found.items() if _variable(name) and name != "api_key"}
         return self._replace(
             flags={**self.flags, **_anchored(flags)}, variables={**self.variables, **_anchored(variables)}
@@ -37,8 +37,8 @@ class Options(NamedTuple):
     def settings(self) -> Settings:
         """Raises `NpcForgeError` if a gateway should not start with them."""
         given = self.given()
-        file = given.pop(KEY_FILE, "")
-        if self.flags.get(KEY_FILE) or not (key := _variable("api_key")):
+        file = given.pop(_KEY_FILE, "")
+        if self.flags.get(_KEY_FILE) or not (key := _variable("api_key")):
             key = _read_key(Path(file)) if file else ""
         if self.has_key and not key:
             raise NpcForgeError(
@@ -54,10 +54,10 @@ class Options(NamedTuple):
         files.read(_file())  # which refuses a newer version
         key, variables, copy = self.settings().api_key, dict(self.variables), files.folder() / "api-key"
         with files.errors_named(copy):
-            if with_key and _variable("api_key") and not self.flags.get(KEY_FILE):
+            if with_key and _variable("api_key") and not self.flags.get(_KEY_FILE):
                 write_atomically(copy, key.encode(), mode=0o600)
-                variables[KEY_FILE] = str(copy)
-            elif self.given().get(KEY_FILE) != str(copy):
+                variables[_KEY_FILE] = str(copy)
+            elif self.given().get(_KEY_FILE) != str(copy):
                 copy.unlink(missing_ok=True)
         files.write(_file(), self._replace(variables=variables, has_key=bool(key))._asdict())
 
@@ -88,8 +88,8 @@ def _variable(name: str) -> str:
 def _anchored(values: Mapping[str, Any]) -> dict[str, Any]:
     """Paths are made absolute, because the server and a later restart run in other folders."""
     values = {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
-    if values.get(KEY_FILE):
-        values[KEY_FILE] = str(Path(values[KEY_FILE]).expanduser().absolute())
+    if values.get(_KEY_FILE):
+        values[_KEY_FILE] = str(Path(values[_KEY_FILE]).expanduser().absolute())
     scheme, _, path = values.get("sessions", "").partition(":")
     if scheme.lower() == "sqlite" and (path := path.removeprefix("//")):
         values["sessions"] = f"sqlite:{Path(path).expanduser().absolute()}"

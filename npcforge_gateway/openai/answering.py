@@ -17,7 +17,7 @@ from npcforge_gateway.openai.presenting import Message, present, show_results, s
 from npcforge_gateway.openai.relaying import ForTheModel, relay_of
 from npcforge_gateway.openai.transcript import Call, Exchange, Transcript, is_text
 from npcforge_gateway.streaming import OnText
-from npcforge_gateway.turns import client_environment, record, take_turn
+from npcforge_gateway.turns import Runs, client_environment, record, take_turn
 
 EXTENSION_FIELD = "npc_forge"
 _DEFAULT_MODEL = "termy"  # the original's clients may name none
@@ -83,7 +83,7 @@ def _with_a_turn(
     text, environment = unwrap(last.said), client_environment(offer.platform)
     history = History(npc, earlier, environment, offer, is_in_front=is_in_front)
     escalates = not (is_in_front or offer.demands_a_call or (not earlier and not on_text and is_a_health_check(text)))
-    runs: Any = "no tool" if offer.demands_a_call else "idempotent tools"
+    runs: Runs = "no tool" if offer.demands_a_call else "idempotent tools"
     turn = take_turn(npc, text, history.state(), environment, runs=runs, escalates=escalates, on_text=on_text)
 
     speaker = npc.speaker(turn.reply)
@@ -110,12 +110,12 @@ def _has_more_than_a_request(transcript: Transcript, messages: Any) -> bool:
     return has_media or any(not (each.text or each.calls) for each in transcript.exchanges[-2:-1])
 
 
-def so_far(npc: Npc) -> dict[str, Any]:
+def grade_so_far(npc: Npc) -> dict[str, Any]:
     """The grade while a fallback is still writing."""
     return _grade(Reply("", "escalated", npc=npc.config.name))
 
 
-def unsent(said: Answer, sent: str) -> str:
+def unsent_text(said: Answer, sent: str) -> str:
     """What is left of the text. If the fallback failed half way, that is all of the rejection."""
     return said.text.removeprefix(sent) if said.text.startswith(sent) else f"\n\n{said.text}"
 

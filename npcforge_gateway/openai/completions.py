@@ -12,7 +12,15 @@ from flask.typing import ResponseReturnValue
 from npcforge_core import Npc
 from npcforge_gateway.bodies import expect, optional, read_body
 from npcforge_gateway.errors import Invalid
-from npcforge_gateway.openai.answering import EXTENSION_FIELD, Answer, Question, answer, npc_of, so_far, unsent
+from npcforge_gateway.openai.answering import (
+    EXTENSION_FIELD,
+    Answer,
+    Question,
+    answer,
+    grade_so_far,
+    npc_of,
+    unsent_text,
+)
 from npcforge_gateway.openai.relaying import in_front_of_a_model
 from npcforge_gateway.openai.transcript import Call, Transcript, call_in, messages_in, text_of
 from npcforge_gateway.streaming import Event, Live, event_stream
@@ -81,13 +89,13 @@ def _chunks(npc: Npc, live: Live[Answer], wants_usage: bool) -> Iterator[dict[st
         return {"choices": [choice], EXTENSION_FIELD: grade} | ({"usage": None} if wants_usage else {})
 
     if live.is_streaming:
-        yield chunk({"role": "assistant", "content": ""}, grade := so_far(npc))
+        yield chunk({"role": "assistant", "content": ""}, grade := grade_so_far(npc))
         yield from (chunk({"content": part}, grade) for part in live.parts())
     said = live.result
     opening = {"role": "assistant", "content": None if said.calls and not said.text else ""}
     deltas: list[dict[str, Any]] = [] if live.is_streaming else [opening]
     deltas += [{"reasoning_content": thinking} for thinking in [said.grade["thinking"]] if thinking]
-    deltas += [{"content": line} for line in unsent(said, live.sent).splitlines(keepends=True)]
+    deltas += [{"content": line} for line in unsent_text(said, live.sent).splitlines(keepends=True)]
     deltas += [{"tool_calls": [{"index": index, **call}]} for index, call in enumerate(_tool_calls(said))]
     yield from (chunk(delta, said.grade) for delta in deltas)
     yield chunk({}, said.grade, _finish_reason(said))

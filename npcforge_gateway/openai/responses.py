@@ -12,7 +12,15 @@ from flask.typing import ResponseReturnValue
 from npcforge_core import Npc
 from npcforge_gateway.bodies import expect, optional, read_body
 from npcforge_gateway.errors import Invalid
-from npcforge_gateway.openai.answering import EXTENSION_FIELD, Answer, Question, answer, npc_of, so_far, unsent
+from npcforge_gateway.openai.answering import (
+    EXTENSION_FIELD,
+    Answer,
+    Question,
+    answer,
+    grade_so_far,
+    npc_of,
+    unsent_text,
+)
 from npcforge_gateway.openai.relaying import in_front_of_a_model
 from npcforge_gateway.openai.transcript import Transcript, call_in, messages_in, text_of
 from npcforge_gateway.streaming import Live, event_stream
@@ -21,7 +29,7 @@ _NEED_STORAGE = ("previous_response_id", "conversation", "prompt", "background")
 _NOTHING_IS_STORED = 'The gateway stores no responses. Send the whole conversation as "input", with "store": false.'
 _DEEPEST = 100
 
-Event = tuple[str, Mapping[str, Any]]
+_Event = tuple[str, Mapping[str, Any]]
 
 
 def create() -> ResponseReturnValue:
@@ -60,10 +68,10 @@ def _respond(npc: Npc, body: Mapping[str, Any]) -> ResponseReturnValue:
         return _completed(begun, answer(question), _new_id("msg"))
     live, numbers = Live(partial(answer, question), can_stream=npc.can_escalate), count()
 
-    def numbered(name: str, fields: Mapping[str, Any]) -> Event:
+    def numbered(name: str, fields: Mapping[str, Any]) -> _Event:
         return name, {"type": name, "sequence_number": next(numbers), **fields}
 
-    def failed(problem: str) -> Event:
+    def failed(problem: str) -> _Event:
         error = {"code": "server_error", "message": problem}
         return numbered("response.failed", {"response": begun | {"status": "failed", "error": error}})
 
@@ -126,13 +134,13 @@ def _part(text: str) -> dict[str, Any]:
     return {"type": "output_text", "text": text, "annotations": [], "logprobs": []}
 
 
-def _events(npc: Npc, begun: Mapping[str, Any], live: Live[Answer]) -> Iterator[Event]:
-    opening = {"response": {**begun, EXTENSION_FIELD: so_far(npc) if live.is_streaming else live.result.grade}}
+def _events(npc: Npc, begun: Mapping[str, Any], live: Live[Answer]) -> Iterator[_Event]:
+    opening = {"response": {**begun, EXTENSION_FIELD: grade_so_far(npc) if live.is_streaming else live.result.grade}}
     yield from (("created", opening), ("in_progress", opening))
     message_id = _new_id("msg")
     if live.is_streaming or live.result.text or not live.result.calls:
         yield from _message_events(message_id, live)
-    response = _completed(begun, live.result._replace(text=live.sent + unsent(live.result, live.sent)), message_id)
+    response = _completed(begun, live.result._replace(text=live.sent + unsent_text(live.result, live.sent)), message_id)
     for index, item in enumerate(response["output"]):
         if item["type"] != "message":
             yield (
@@ -145,19 +153,19 @@ def _events(npc: Npc, begun: Mapping[str, Any], live: Live[Answer]) -> Iterator[
     yield "completed", {"response": response}
 
 
-def _message_events(message_id: str, live: Live[Answer]) -> Iterator[Event]:
+def _message_events(message_id: str, live: Live[Answer]) -> Iterator[_Event]:
     place = {"item_id": message_id, "output_index": 0, "content_index": 0}
     yield "output_item.added", {"output_index": 0, "item": _message(message_id, "in_progress", [])}
     yield "content_part.added", place | {"part": _part("")}
     for part in live.parts():
         yield "output_text.delta", place | {"delta": part, "logprobs": []}
-    for line in (rest := unsent(live.result, live.sent)).splitlines(keepends=True):
+    for line in (rest := unsent_text(live.result, live.sent)).splitlines(keepends=True):
         yield "output_text.delta", place | {"delta": line, "logprobs": []}
     yield "output_text.done", place | {"text": live.sent + rest, "logprobs": []}
     yield "content_part.done", place | {"part": _part(live.sent + rest)}
 
 
-def _call_events(item: Mapping[str, Any]) -> Iterator[Event]:
+def _call_events(item: Mapping[str, Any]) -> Iterator[_Event]:
     yield "function_call_arguments.delta", {"delta": item["arguments"]}
     yield "function_call_arguments.done", {"name": item["name"], "arguments": item["arguments"]}
 

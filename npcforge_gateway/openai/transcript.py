@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from npcforge_gateway.bodies import expect, wrong_type
 from npcforge_gateway.errors import Invalid
 
-MOST_MESSAGES = 2000
+_MOST_MESSAGES = 2000
 
 _RESULT_PREFIX = "Tool result:"
 _TEXT_PARTS = ("text", "input_text", "output_text")
@@ -83,8 +83,8 @@ class Transcript:
 
 
 def messages_in(value: object, place: str) -> list[Any]:
-    if len(messages := expect(value, list, place)) > MOST_MESSAGES:
-        message = f"The history is past the limit of {MOST_MESSAGES:,} messages. Start a new conversation."
+    if len(messages := expect(value, list, place)) > _MOST_MESSAGES:
+        message = f"The history is past the limit of {_MOST_MESSAGES:,} messages. Start a new conversation."
         raise Invalid(message, place, "context_length_exceeded")
     return messages
 
