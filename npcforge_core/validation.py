@@ -33,7 +33,7 @@ def validate(npc: str | os.PathLike[str], *, plugins: Iterable[object] = ()) -> 
     signatures = {
         tool.name: Signature(getattr(tool, "parameters", {}), isinstance(tool, FunctionTool)) for tool in tools
     }
-    check_calls(drafts, source.config.tools, signatures, report)
+    check_calls(drafts, source.config, signatures, report)
     return [*refusals, *report.diagnostics]
 
 

@@ -43,7 +43,8 @@ class StandIn:
             return reply
         self._check_names(steps)
         context = ToolContext(speaker.config, environment, speaker.folders)
-        run = Run(speaker.name, dict.fromkeys(speaker.tools, self), context)
+        tools = [*speaker.tools, *speaker.config.options.get("host_tools", ())]
+        run = Run(speaker.name, dict.fromkeys(tools, self), context)
         with _warnings_kept_in(self.failures):
             outcome = run.through(reply)
         if outcome.status == "failed" and outcome.results[-1].output:

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from npcforge_core.dialogue.environment import Environment
 from npcforge_core.dialogue.reply import ToolCall
 from npcforge_core.dialogue.results import ResultError, Results
-from npcforge_core.dialogue.state import State
+from npcforge_core.dialogue.state import State, tidied
 from npcforge_core.errors import LimitError
 from npcforge_core.index.dataset import Dataset
 from npcforge_core.index.tables import encode, scatter
@@ -81,7 +81,7 @@ class Renderer:
         for name, value in self._intent.assignments.items():
             if isinstance(value, dict):
                 value = _as_number(self._variables.get(name)) + value["add"]
-            values[name] = self.prose(value) if isinstance(value, str) else _tidy(value)
+            values[name] = self.prose(value) if isinstance(value, str) else tidied(value)
         return values
 
     def tool(self, authored: Mapping[str, Any]) -> tuple[dict[str, Any], ToolCall]:
@@ -237,12 +237,7 @@ def _late_values(intent: Intent, environment: Environment) -> dict[str, str]:
 
 
 def _as_text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(_tidy(value), ensure_ascii=False)
-
-
-def _tidy(value: Any) -> Any:
-    """2.0 is 2, as it would be once a save game had been through JavaScript."""
-    return int(value) if isinstance(value, float) and value.is_integer() else value
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def _text(part: str | Datum) -> str:

@@ -1,7 +1,7 @@
 """Checking each call against the tool that will run it, which would otherwise fail only in a conversation."""
 
 import json
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from npcforge_core.errors import did_you_mean
 from npcforge_core.ndf.calls import BARE, TERMINAL, arguments_of, command_of, is_a_workflow, name_of, strings_in
 from npcforge_core.ndf.diagnostics import Place, Report
 from npcforge_core.ndf.intents import Draft
+from npcforge_core.ndf.model import Config
 from npcforge_core.ndf.schema import Checker
 
 _Problem = tuple[list[str | int], str, str]
@@ -23,18 +24,16 @@ class Signature(NamedTuple):
     """Whether the tool takes the text "[1]" for a list, as a typed function does."""
 
 
-def check_calls(
-    drafts: Iterable[Draft], enabled: Collection[str], signatures: Mapping[str, Signature], report: Report
-) -> None:
+def check_calls(drafts: Iterable[Draft], config: Config, signatures: Mapping[str, Signature], report: Report) -> None:
     """An enabled tool has no signature if its plugin is missing, which is reported elsewhere."""
-    names = [name.rpartition(":")[2] for name in enabled]
+    names = [name.rpartition(":")[2] for name in config.tools] + config.options.get("host_tools", [])
     for draft in drafts:
         for number, tool in enumerate(draft.intent.tools or ()):
             place, arguments = draft.place.at("tools", number), arguments_of(tool)
-            name = name_of(tool) if command_of(name_of(tool), arguments, enabled) is None else TERMINAL
+            name = name_of(tool) if command_of(name_of(tool), arguments, config.tools) is None else TERMINAL
             # Outside a workflow, a tool that is not enabled may be one of a gateway's client.
             if name not in names and is_a_workflow(draft.intent):
-                mend = f'{did_you_mean(name, names)}Add it to "tools" in the config.'
+                mend = f'{did_you_mean(name, names)}Add it to "tools" in the config, or to "host_tools" for an export.'
                 report.warn(place, f'The tool "{name}" is not enabled, so the workflow would fail here.', mend)
             elif name in signatures and name != TERMINAL and arguments is not None:
                 inside = place.at("function", "arguments") if "function" in tool else place.at("arguments")

@@ -66,3 +66,4 @@ def test_what_is_wrong_is_shown(play, turn, words):
 def test_a_tool_that_is_not_enabled_has_no_stand_in(play):
     turn = {"say": "order 1", "results": LATE, "response": "late"}
     assert '"write_file" is not enabled' in play(turn, status=1, tools=["run_in_terminal"])
+    assert "not enabled" not in play(turn, tools=["run_in_terminal"], host_tools=["write_file"])

@@ -26,8 +26,8 @@ FETCH = SimpleNamespace(
 
 @pytest.fixture
 def warnings(npc_folder):
-    def check(*calls, tools=("roll", "fetch", "write_file"), **more):
-        folder = npc_folder({"patterns": ["go {n:integer}"], "tools": calls} | more, tools=tools)
+    def check(*calls, tools=("roll", "fetch", "write_file"), host_tools=(), **more):
+        folder = npc_folder({"patterns": ["go {n:integer}"], "tools": calls} | more, tools=tools, host_tools=host_tools)
         plugin = SimpleNamespace(register_tools=hookimpl(lambda: [roll, FETCH]))
         found = npcforge_core.validate(folder, plugins=[plugin])
         assert all((each.severity, each.place.file.name) == ("warning", "dataset_main.json") for each in found)
@@ -85,6 +85,10 @@ def test_the_place_in_openais_shape(warnings):
 def test_a_workflows_tool_must_be_enabled(warnings, call, words):
     [(path, text)] = warnings(call | {"as": "r"}, output="<||r||>")
     assert (path, "is not enabled" in text, words in text) == ("", True, True)
+
+
+def test_a_tool_that_an_exports_host_runs(warnings):
+    assert warnings({"name": "look", "as": "r"}, host_tools=["look"], output="<||r||>") == []
 
 
 def test_a_tool_enabled_under_its_plugins_name(warnings):

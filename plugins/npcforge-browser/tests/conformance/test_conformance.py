@@ -149,7 +149,7 @@ def test_a_quest_that_loops_and_waits_for_a_yes(both_runtimes, npc_folder):
     quest = {"patience": 1, "facts": {"thief": {"text": "The heron.", "telltales": ["heron"]}}, "stages": stages}
     folder = npc_folder(*intents, routers=["quest"], external=["map"], quest=quest | {"break_phrases": ["xyzzy"]})
     sentences = [intent["input"][0] for intent in intents] * 3 + ["xyzzy", *WANDERING]
-    variables = [{"map": "old"}, {"map": "2"}, {"map": [1, {"a": "é"}]}]
+    variables = [{"map": "old"}, {"map": "2"}, {"map": [1.0, {"a": "é"}]}, {"map": 2.0}]
     replies = both_runtimes(folder, generated(sentences, 150, variables, [[], ["pay the toll"]]))
     assert {call["name"] for reply in replies for call in reply["calls"]} == {"charge", "spade", "ring"}
 
