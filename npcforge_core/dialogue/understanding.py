@@ -144,7 +144,11 @@ def _merge(candidates: Sequence[Candidate], threshold: float) -> Candidate:
     first = next((each for each in candidates if each.confidence >= threshold), best)
     if first is best or first.yields or best.objections:
         return first
-    return best if first.objections else first._replace(confidence=best.confidence)
+    if not first.objections:
+        return first._replace(confidence=best.confidence)
+    # Turning the values of "copy a from b" round escapes the objection, but only by a guess.
+    is_a_swap = first.slots != best.slots and sorted(first.slots.values()) == sorted(best.slots.values())
+    return first if is_a_swap else best
 
 
 def _related(candidates: Sequence[Candidate], utterance: Utterance, dataset: Dataset) -> list[Candidate]:

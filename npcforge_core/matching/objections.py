@@ -1,17 +1,19 @@
 """Which of the words that an intent leaves unexplained forbid answering with it."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import combinations
 
-from npcforge_core.index.wording import ENQUIRES, FORBIDS, NEGATES, mood_mark, opening_prohibition
+from npcforge_core.index.wording import ENQUIRES, FORBIDS, NEGATES, Cues, mood_mark, opening_prohibition
 from npcforge_core.matching.request import Request
 from npcforge_core.matching.values import Filling
 from npcforge_core.ndf.calls import runs_a_command
 from npcforge_core.ndf.model import Intent
 from npcforge_core.text.language import Role
 from npcforge_core.text.shapes import WORD, shape_of
-from npcforge_core.text.utterance import GRAMMAR, IGNORABLE, NEGATING, RESTRICTING, Utterance
+from npcforge_core.text.utterance import GRAMMAR, IGNORABLE, NEGATING, RESTRICTING, SKIPPABLE, Utterance
 
 _MOST_ANDS = 8
+_OTHER_WAY = {"to": "from", "from": "to"}
 
 
 def objections(
@@ -30,13 +32,14 @@ def objections(
     There is nothing to object to in a request that would not match anyway: it is simply unknown.
     """
     prohibition = _unheard_prohibition(request, intent) if intent.tools and (left or is_loose) else ()
-    if not (left or typos or prohibition):
+    wrong_ways = list(_wrong_ways(request, intent, fillings, range(len(request.tokens)) if is_loose else left))
+    if not (left or typos or prohibition or wrong_ways):
         return ()
     left = frozenset(left)
     additions = set(_stray_values(request, intent, left))
     if any(request.utterance.roles[position] & RESTRICTING for position in left):
         additions.update(_negations(request, intent, left), _qualifiers(request, intent, left))
-    doubts = {*prohibition, *_opposites(request, intent, left), *_loose_ends(request, left, fillings)}
+    doubts = {*prohibition, *wrong_ways, *_opposites(request, intent, left), *_loose_ends(request, left, fillings)}
     if intent.tools:
         doubts.update(_another_request(request, left), _deed_undone(request, left))
     if intent.risk != "read" or intent.assignments:
@@ -162,6 +165,20 @@ def _another_request(request: Request, left: frozenset[int]) -> Iterator[int]:
     for position in [at for at in range(len(request.tokens)) if request.utterance.direction(at) == "and"][:_MOST_ANDS]:
         for side in ([at for at in content if at < position], [at for at in content if at > position]):
             yield from side if left.issuperset(side) else ()
+
+
+def _wrong_ways(request: Request, intent: Intent, fillings: Sequence[Filling], loose: Collection[int]) -> Iterator[int]:
+    """In "copy a from b", b is not where the copy goes. A word that is not `loose` is one that a pattern spells out."""
+    utterance, dataset = request.utterance, request.dataset
+    for earlier, found in combinations(sorted(fillings, key=lambda each: each.start), 2):
+        at = found.start - 1
+        while at > 0 and utterance.roles[at] & SKIPPABLE:
+            at -= 1
+        if at in loose and at >= earlier.end and (way := utterance.direction(at)) in _OTHER_WAY:
+            usual = dataset.wording(intent.id).cues.get(found.slot, Cues()).before
+            are_alike = len({dataset.slot_type(intent.id, each.slot).family for each in (earlier, found)}) == 1
+            if are_alike and f"→{_OTHER_WAY[way]}" in usual and f"→{way}" not in usual:
+                yield from range(at, found.end)
 
 
 def _loose_ends(request: Request, left: frozenset[int], fillings: Sequence[Filling]) -> Iterator[int]:

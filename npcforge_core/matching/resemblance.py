@@ -155,7 +155,9 @@ class Resemblance:
                 confidence = excused[1].confidence if (excused := rescored(positions)) else 0.0
             return cover(confidence * assignment.trust)
 
-        if own and {*own, *left}.issuperset(self._request.utterance.without(GRAMMAR)):  # values alone ask for nothing
+        # Values alone ask for nothing, and a vague word beside them, as in "the blue one", is too little to destroy by.
+        idle = GRAMMAR | Role.VAGUE_WORDS.value if intent.risk == "destroy" else GRAMMAR
+        if own and {*own, *left}.issuperset(self._request.utterance.without(idle)):
             return None
         candidate = self._reading(intent, assignment, left, typos, confidence_without)
         return (

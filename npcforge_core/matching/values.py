@@ -40,7 +40,7 @@ def typed_fillings(request: Request, intent: Intent, slot: str, type_name: str =
     singles = [
         Filling(slot, start, end, value, "evident" if evident else "bare")
         for start, (end, value, evident) in found
-        if evident or not (names_the_slot(request, intent, start, end) or _is_a_kind(utterance, start))
+        if evident or not (names_the_slot(request, intent, start, end) or _only_describes(utterance, start))
     ]
     if intent.slots[slot].many:
         singles = [each for each in singles if SEPARATOR not in utterance.source(each.start, each.end)]
@@ -148,15 +148,22 @@ def _may_be_term(utterance: Utterance, start: int, end: int) -> bool:
 
 
 def opens_with_quote(utterance: Utterance, start: int) -> bool:
-    following = (
-        at for at in range(start, len(utterance.tokens))[:_LONGEST_NON_TEXT] if not utterance.roles[at] & GRAMMAR
-    )
-    return utterance.tokens[next(following, start)].quoted
+    """Whether text from `start` on is only a quoted value, which the quote in `the "guider" drifts` is not."""
+    tokens, roles = utterance.tokens, utterance.roles
+    at = next((at for at in range(start, len(tokens))[:_LONGEST_NON_TEXT] if not roles[at] & GRAMMAR), start)
+    if not tokens[at].quoted:
+        return False
+    has_an_article = at > start and roles[at - 1] & Role.STOP_WORDS.value and not is_announced(utterance, at)
+    goes_on = at + 1 < len(tokens) and utterance.shapes[at + 1] == WORD and not pauses_before(utterance, at + 1)
+    return not (has_an_article and goes_on and not roles[at + 1] and not utterance.direction(at + 1))
 
 
-def _is_a_kind(utterance: Utterance, start: int) -> bool:
-    """ "a joke" is a kind of thing, and "create a build folder" names one only because a noun follows."""
-    return start == len(utterance.tokens) - 1 and utterance.direction(start - 1) == "one"
+def _only_describes(utterance: Utterance, start: int) -> bool:
+    """Neither "a joke" nor "the first one" gives a name. "create a build folder" does, because a noun follows."""
+    if start == len(utterance.tokens) - 1:
+        return utterance.direction(start - 1) == "one"
+    language, (word, following) = utterance.language, utterance.tokens[start : start + 2]
+    return word.key in language.ordinals and following.key in language.choice_words
 
 
 def text_limit(utterance: Utterance) -> int:

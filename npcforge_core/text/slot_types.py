@@ -206,11 +206,11 @@ def listed_type(
         listed = {end: by_key[key] for end in ends if (key := utterance.key(start, end)) in by_key}
         if not listed and not utterance.roles[start]:  # "potions" for "potion"
             listed = {end: by_stems[stems] for end in ends if (stems := tuple(utterance.stems[start:end])) in by_stems}
-        if otherwise and utterance.tokens[start].quoted:
-            listed = {}  # quotes ask for the text itself
+        others = list(otherwise.find(utterance, start)) if otherwise else []
+        if others and utterance.tokens[start].quoted:
+            listed = {}  # quotes ask for the text itself, if the slot can take that
         yield from (Found(end, value, True) for end, value in listed.items())
-        if otherwise:
-            yield from (found for found in otherwise.find(utterance, start) if found.end not in listed)
+        yield from (found for found in others if found.end not in listed)
 
     return otherwise._replace(find=find) if otherwise else SlotType(find, name, inert=True)
 

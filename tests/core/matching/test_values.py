@@ -85,3 +85,56 @@ def test_half_of_an_unquoted_name_is_not_destroyed(make_npc):
     npc = make_npc({"patterns": ["delete {file}"], "tools": ["rm <||file||>"]})
     assert npc.respond("delete my Notes.txt").command == "rm Notes.txt"
     assert npc.respond("delete My Notes.txt").command is None
+
+
+@pytest.mark.parametrize(
+    ("message", "text"),
+    [
+        ('note that the "guider" drifts', 'the "guider" drifts'),
+        ('note the "guider"', "guider"),
+        ('note the "guider" please', "guider"),
+        ('note "the guider drifts" now', "the guider drifts"),
+    ],
+)
+def test_text_keeps_a_quoted_word_that_is_inside_it(make_npc, message, text):
+    assert make_npc({"patterns": ["note [that] {text}"], "output": "Noted."}).respond(message).slots == {"text": text}
+
+
+def test_a_quoted_phrase_is_a_listed_one_unless_the_slots_type_takes_it(make_npc):
+    npc = make_npc(
+        {"patterns": ["point at {star}"], "slots": {"star": {"type": "messier", "values": ["Mars"]}}, "output": "Ok."},
+        {"patterns": ["open {place}"], "slots": {"place": {"type": "path", "values": {"home": "~"}}}, "output": "Ok."},
+        files={"dataset/types.json": {"messier": r"^M\d+$"}},
+    )
+    assert npc.respond('point at "mars"').slots == {"star": "Mars"}
+    assert npc.respond('point at "M31"').slots == {"star": "M31"}
+    assert npc.respond('open "home"').slots == {"place": "home"}
+
+
+@pytest.mark.parametrize(
+    ("message", "blocking"),
+    [
+        ("copy a.txt from backup/", ["from backup/"]),
+        ("copy a.txt from the backup/", ["from the backup/"]),
+        ("fetch a.txt to backup/", ["to backup/"]),
+        ("copy from a.txt to backup/", None),
+        ("into backup/ copy a.txt", None),
+    ],
+)
+def test_a_value_is_not_taken_against_the_way_that_its_preposition_points(make_npc, message, blocking):
+    verb, link = ("fetch", "from") if "fetch" in message else ("copy", "to")
+    pattern = f"{verb} [the] [file] {{one:path}} [{link}] {{other:path}}"
+    npc = make_npc({"patterns": [pattern], "tools": ["cp <||one||> <||other||>"]}, {"input": ["hi"], "output": "Hi."})
+    reply = npc.respond(message)
+    if blocking:
+        assert (reply.reason, list(reply.unexplained)) == ("blocked", blocking)
+    else:
+        assert reply.command == "cp a.txt backup/"
+
+
+@pytest.mark.parametrize("message", ["the first one", "the blue one", "delete the last one"])
+def test_a_word_that_only_points_at_something_is_not_deleted(make_npc, message):
+    delete = {"description": "Delete one frame.", "patterns": ["delete [the] {file}"], "tools": ["rm <||file||>"]}
+    npc = make_npc(delete, {"input": ["hello"], "output": "Hi."})
+    assert npc.respond(message).command is None
+    assert npc.respond("delete first").command == "rm first"

@@ -112,7 +112,11 @@ const merge = (candidates, threshold) => {
   const best = maxBy(candidates, standing) ?? candidates[0];
   const first = candidates.find((each) => each.confidence >= threshold) ?? best;
   if (first === best || first.yields || best.objections.length) return first;
-  return first.objections.length ? best : { ...first, confidence: best.confidence };
+  if (!first.objections.length) return { ...first, confidence: best.confidence };
+  // Turning the values of "copy a from b" round escapes the objection, but only by a guess.
+  const [own, others] = [first, best].map(({ slots }) => JSON.stringify([...slots.values()].sort()));
+  const isASwap = own === others && [...first.slots].some(([name, value]) => best.slots.get(name) !== value);
+  return isASwap ? first : best;
 };
 
 /** Those worth suggesting. @type {(candidates: Candidate[], request: Request) => Candidate[]} */

@@ -2,10 +2,10 @@
 // Python has further rules, here and in coverage.py, for shell commands alone. An export has none.
 
 import { ENQUIRES, FORBIDS, NEGATES, openingProhibition } from "../index/intent.js";
-import { range } from "../python.js";
+import { range, sortedBy } from "../python.js";
 import { Role } from "../text/language.js";
 import { WORD } from "../text/shapes.js";
-import { GRAMMAR, IGNORABLE, NEGATING, RESTRICTING } from "../text/utterance.js";
+import { GRAMMAR, IGNORABLE, NEGATING, RESTRICTING, SKIPPABLE } from "../text/utterance.js";
 
 /**
  * @import { Intent } from "../index/intent.js"
@@ -23,17 +23,22 @@ import { GRAMMAR, IGNORABLE, NEGATING, RESTRICTING } from "../text/utterance.js"
  */
 
 const MOST_ANDS = 8;
+const OTHER_WAY = new Map([
+  ["to", "from"],
+  ["from", "to"],
+]);
 
 /** @type {(request: Request, intent: Intent, account: Account) => string[]} */
 export const objections = (request, intent, account) => {
   const [{ utterance, dataset }, { typos, fillings, isLoose }, left] = [request, account, new Set(account.left)];
-  if (!left.size && !typos.length) return [];
+  const against = wrongWays(request, intent, fillings, (at) => isLoose || left.has(at));
+  if (!left.size && !typos.length && !against.length) return [];
   const [{ roles, tokens, language }, [verb]] = [utterance, utterance.without(GRAMMAR)];
   const rules = account.left.some((at) => roles[at] & RESTRICTING)
     ? [strayValues, negations, qualifiers]
     : [strayValues];
   const additions = new Set(rules.flatMap((rule) => rule(utterance, intent, left)));
-  const doubts = [...opposites(utterance, intent, left), ...looseEnds(utterance, left, fillings)];
+  const doubts = [...against, ...opposites(utterance, intent, left), ...looseEnds(utterance, left, fillings)];
   if (intent.hasTools) {
     doubts.push(...anotherRequest(utterance, left));
     if (left.has(verb) && language.isClauseWord("deeds", tokens[verb].key)) doubts.push(verb);
@@ -121,6 +126,21 @@ const anotherRequest = (utterance, left) => {
   ]);
   return sides.filter((side) => side.every((at) => left.has(at))).flat();
 };
+
+/**
+ * In "copy a from b", b is not where the copy goes. A word that is not loose is one that a pattern spells out.
+ * @type {(request: Request, intent: Intent, fillings: Filling[], isLoose: (at: number) => boolean) => number[]}
+ */
+const wrongWays = ({ utterance, dataset }, intent, fillings, isLoose) =>
+  sortedBy(fillings, ({ start }) => start).flatMap((found, place, inOrder) => {
+    let at = found.start - 1;
+    while (at > 0 && utterance.roles[at] & SKIPPABLE) at--;
+    const [way, usual] = [utterance.direction(at), intent.wording.cues.get(found.slot)?.before];
+    if (!isLoose(at) || !usual?.has(`→${OTHER_WAY.get(way)}`) || usual.has(`→${way}`)) return [];
+    const { family } = dataset.slotType(intent, found.slot);
+    const earlier = inOrder.slice(0, place).filter(({ end }) => end <= at);
+    return earlier.some(({ slot }) => dataset.slotType(intent, slot).family === family) ? range(at, found.end) : [];
+  });
 
 /** @type {(utterance: Utterance, left: Set<number>, fillings: Filling[]) => number[]} */
 const looseEnds = ({ roles }, left, fillings) =>

@@ -191,7 +191,9 @@ class Resemblance {
     const scored = areEqual(own, lifted) ? { query, confidence: first.confidence } : rescored();
     if (!scored || this.contradicts(intent, fillings)) return null;
     const { left, typos } = this.#account(intent, scored.query, own, fillings);
-    if (own.size && utterance.without(GRAMMAR).every((at) => own.has(at) || left.includes(at))) return null;
+    // Values alone ask for nothing, and a vague word beside them, as in "the blue one", is too little to destroy by.
+    const idle = intent.risk === "destroy" ? GRAMMAR | Role.VAGUE_WORDS : GRAMMAR;
+    if (own.size && utterance.without(idle).every((at) => own.has(at) || left.includes(at))) return null;
 
     /** @param {Set<number>} positions */
     const confidenceWithout = (positions) => {

@@ -48,7 +48,7 @@ export function* typedFillings(request, intent, slot, typeName = "") {
   const singles = found
     .filter(
       ({ start, end, evident }) =>
-        evident || !(namesTheSlot(utterance, intent, start, end) || isAKind(utterance, start)),
+        evident || !(namesTheSlot(utterance, intent, start, end) || onlyDescribes(utterance, start)),
     )
     .filter(({ start, end }) => !many || !utterance.source(start, end).includes(SEPARATOR))
     .map(({ start, end, value, evident }) => ({ slot, start, end, value, basis: evident ? "evident" : "bare" }));
@@ -110,8 +110,12 @@ const namesTheSlot = (utterance, intent, start, end) => {
 /** @type {(utterance: Utterance, start: number) => boolean} */
 export const isAnnounced = (utterance, start) => utterance.direction(start - 1) === "name";
 
-/** @type {(utterance: Utterance, start: number) => boolean} */
-const isAKind = (utterance, start) => start === utterance.tokens.length - 1 && utterance.direction(start - 1) === "one";
+/** Neither "a joke" nor "the first one" gives a name. @type {(utterance: Utterance, start: number) => boolean} */
+const onlyDescribes = (utterance, start) => {
+  const { language, tokens } = utterance;
+  if (start === tokens.length - 1) return utterance.direction(start - 1) === "one";
+  return language.ordinals.has(tokens[start].key) && language.choiceWords.has(tokens[start + 1].key);
+};
 
 /**
  * The positions of words that only say what a value is, as "folder" does in "the backup folder".
@@ -151,10 +155,18 @@ const mayBeTerm = (utterance, start, end) => {
   return !(hasAPlace || (roles[start] | roles[end - 1]) & GRAMMAR);
 };
 
-/** @type {(utterance: Utterance, start: number) => boolean} */
-export const opensWithQuote = ({ tokens, roles }, start) => {
+/**
+ * Whether text from `start` on is only a quoted value, which the quote in `the "guider" drifts` is not.
+ * @type {(utterance: Utterance, start: number) => boolean}
+ */
+export const opensWithQuote = (utterance, start) => {
+  const { tokens, roles } = utterance;
   const near = range(start, Math.min(start + LONGEST_NON_TEXT, tokens.length));
-  return tokens[near.find((at) => !(roles[at] & GRAMMAR)) ?? start].quoted;
+  const at = near.find((each) => !(roles[each] & GRAMMAR)) ?? start;
+  if (!tokens[at].quoted) return false;
+  const hasAnArticle = at > start && roles[at - 1] & Role.STOP_WORDS && !isAnnounced(utterance, at);
+  const goesOn = utterance.shapes[at + 1] === WORD && !pausesBefore(utterance, at + 1);
+  return !(hasAnArticle && goesOn && !roles[at + 1] && !utterance.direction(at + 1));
 };
 
 /** Free text takes every word but a closing ", please". @param {Utterance} utterance */

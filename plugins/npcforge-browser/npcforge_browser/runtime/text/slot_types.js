@@ -174,7 +174,7 @@ export const listedType = (name, values, language, otherwise) => {
   /** @type {(utterance: Utterance, start: number) => Found[]} */
   const listedAt = (utterance, start) => {
     const { key, quoted } = utterance.tokens[start];
-    if (quoted ? otherwise : !openings.has(key) && !openings.has(utterance.stems[start])) return [];
+    if (!quoted && !openings.has(key) && !openings.has(utterance.stems[start])) return [];
     const ends = range(start + 1, Math.min(start + longest, utterance.tokens.length) + 1);
     /** @type {(table: Map<string, string>, keyTo: (end: number) => string) => Found[]} */
     const foundIn = (table, keyTo) =>
@@ -186,17 +186,12 @@ export const listedType = (name, values, language, otherwise) => {
     return foundIn(byStems, (end) => JSON.stringify(utterance.stems.slice(start, end)));
   };
 
-  /**
-   * It is lazy, since `otherwise` may spend steps.
-   * @param {Utterance} utterance
-   * @param {number} start
-   */
-  function* find(utterance, start) {
-    const listed = listedAt(utterance, start);
-    yield* listed;
-    for (const found of otherwise?.find(utterance, start) ?? []) {
-      if (!listed.some(({ end }) => end === found.end)) yield found;
-    }
-  }
+  /** @type {(utterance: Utterance, start: number) => Found[]} */
+  const find = (utterance, start) => {
+    const others = [...(otherwise?.find(utterance, start) ?? [])];
+    // Quotes ask for the text itself, if the slot can take that.
+    const listed = others.length && utterance.tokens[start].quoted ? [] : listedAt(utterance, start);
+    return [...listed, ...others.filter((found) => !listed.some(({ end }) => end === found.end))];
+  };
   return { family: name, ...otherwise, find };
 };
