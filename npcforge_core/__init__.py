@@ -10,7 +10,8 @@ from npcforge_core.fallbacks import Answer, Escalation, Fallback, Option, Relay,
 from npcforge_core.hookspecs import hookimpl
 from npcforge_core.loading import load
 from npcforge_core.matching.protocols import Matcher, SentimentAnalyzer
-from npcforge_core.matching.request import Candidate, Request, meets
+from npcforge_core.matching.request import Candidate, Request
+from npcforge_core.ndf.conditions import meets
 from npcforge_core.ndf.diagnostics import DatasetError, Diagnostic, Place
 from npcforge_core.ndf.model import Config, Intent, Slot
 from npcforge_core.npc import Explanation, Npc, Stage

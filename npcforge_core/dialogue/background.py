@@ -56,7 +56,7 @@ def _possible_requests(whole: Utterance, clauses: Sequence[range]) -> Iterator[t
     """What follows a request must be a statement, or it may be a condition."""
 
     def warns(clause: range) -> bool:
-        is_about_oneself = whole.tokens[clause.start].key in whole.language.clause_words.get("subjects", ())
+        is_about_oneself = whole.language.is_clause_word("subjects", whole.tokens[clause.start].key)
         marked = Role.QUALIFIERS.value if is_about_oneself else _WARNING
         return any(whole.roles[at] & marked and not whole.roles[at] & Role.COMPLAINTS.value for at in clause)
 
@@ -76,7 +76,7 @@ def _wordings(
     """The request with what its pronoun stands for in its place, and the clauses before it that are then left over."""
 
     def is_a_remark(clause: range) -> bool:
-        is_brief = len(clause) <= _LONGEST_PREAMBLE and {whole.shapes[at] for at in clause} == {WORD}
+        is_brief = len(clause) <= _LONGEST_PREAMBLE and whole.is_only_words(clause.start, clause.stop)
         return (is_brief and whole.stems[clause.start] not in openers) or is_a_statement(whole, clause)
 
     def meaning(pronoun: Phrase, antecedent: range) -> str:
@@ -89,8 +89,8 @@ def _wordings(
     if pronoun and len(before) == 1 and not is_a_statement(whole, before[0]):  # "big files in /tmp, list them"
         yield meaning(pronoun, before[0]), ()
     if all(map(is_a_remark, before)):
-        antecedents = _antecedents(whole, before, pronoun) if pronoun else []
-        yield from ((meaning(pronoun, each), before) for each in antecedents if pronoun)
+        if pronoun:
+            yield from ((meaning(pronoun, each), before) for each in _antecedents(whole, before, pronoun))
         if not pronoun or all(whole.shapes[at] == WORD for clause in before for at in clause):
             yield whole.source(request.start, request.stop), before
 
@@ -98,7 +98,7 @@ def _wordings(
 def _stands_alone(whole: Utterance, pronoun: Phrase) -> bool:
     """Unlike the "this" of "this week"."""
     takes_a_noun = pronoun.end < len(whole.tokens) and not whole.roles[pronoun.end] & NEVER_A_VALUE
-    return not takes_a_noun or whole.key(pronoun.start, pronoun.end) in whole.language.clause_words.get("objects", ())
+    return not takes_a_noun or whole.language.is_clause_word("objects", whole.key(pronoun.start, pronoun.end))
 
 
 def _antecedents(whole: Utterance, remarks: Sequence[range], pronoun: Phrase) -> list[range]:
@@ -106,10 +106,8 @@ def _antecedents(whole: Utterance, remarks: Sequence[range], pronoun: Phrase) ->
     values = [at for clause in remarks for at in clause if whole.shapes[at] != WORD]
     found = [subject_of(whole, clause) for clause in remarks[:1]]
     if len(values) == 1:
-        at, is_plural = (
-            values[0],
-            whole.key(pronoun.start, pronoun.end) in whole.language.clause_words.get("plurals", ()),
-        )
+        [at] = values
+        is_plural = whole.language.is_clause_word("plurals", whole.key(pronoun.start, pronoun.end))
         found = [range(at, at + 1), *(each for each in found if at in each)]
         found += [range(at - 1, at + 1)] if at and not whole.roles[at - 1] else []
         if is_plural and whole.shapes[at] != "glob":  # "them" may be the ".tmp files", but it is not "notes.txt"

@@ -5,9 +5,9 @@ from functools import cache
 from typing import Literal
 
 from npcforge_core.dialogue.state import Pick, Question
-from npcforge_core.dialogue.understanding import Mind, Verdict
+from npcforge_core.dialogue.understanding import Mind, Verdict, is_word_for_word
 from npcforge_core.matching.assignment import assign
-from npcforge_core.matching.request import Request, Situation
+from npcforge_core.matching.request import Request, Situation, capped
 from npcforge_core.matching.values import Filling, text_value, typed_fillings
 from npcforge_core.text.language import Role
 from npcforge_core.text.quantities import numbers_at
@@ -17,6 +17,7 @@ from npcforge_core.text.utterance import GRAMMAR, RESTRICTING, Utterance
 Answer = Pick | Literal["cancelled", "another subject"]
 _Asking = Callable[[], Verdict]
 _LONGEST_VALUE = 32  # tokens; only free text is longer
+_PARTLY_EXPLAINED = 0.8
 _CANCELLING = int(Role.CANCELLATIONS | Role.PROHIBITIONS)
 
 
@@ -28,10 +29,9 @@ def read_answer(mind: Mind, question: Question, utterance: Utterance, situation:
         return "cancelled"
     # Most answers are plain without asking what they would mean as a request, which costs as much as a turn.
     ask = cache(lambda: mind.understand(utterance, situation))
-    answer = (
-        _value(mind, question, utterance, situation, ask) if question.slot else _choice(mind, question, utterance, ask)
-    )
-    return answer or "another subject"
+    if question.slot:
+        return _value(mind, question, utterance, situation, ask) or "another subject"
+    return _choice(mind, question, utterance, ask) or "another subject"
 
 
 def _cancels(mind: Mind, question: Question, utterance: Utterance, situation: Situation) -> bool:
@@ -52,8 +52,7 @@ def _choice(mind: Mind, question: Question, utterance: Utterance, ask: _Asking) 
     options = question.options
     if (number := chosen_number(utterance, len(options))) is not None:
         understood = None if question.is_tie else _understood(ask())
-        is_exact = understood is not None and understood.candidate.status in ("exact match", "context match")
-        return None if is_exact else _chosen(options[number - 1])
+        return None if understood and is_word_for_word(understood.candidate) else _chosen(options[number - 1])
     if not question.is_tie:
         return None
     if (understood := _understood(ask())) and (meant := understood.candidate).confidence == 1:
@@ -137,11 +136,10 @@ def _value(mind: Mind, question: Question, utterance: Utterance, situation: Situ
 
     # Several values at once: "a.txt to backup/".
     open_slots = {name: slot for name, slot in intent.slots.items() if name not in pick.candidate.slots}
-    fillings = [
-        found for found in assign(request, intent._replace(slots=open_slots)).fillings if found.basis == "evident"
-    ]
+    assignment = assign(request, intent._replace(slots=open_slots))
+    fillings = [found for found in assignment.fillings if found.basis == "evident"]
     restricted = any(roles & RESTRICTING for roles in utterance.roles)
-    covered = {position for found in fillings for position in range(found.start, found.end)}
+    covered = {position for found in fillings for position in found.positions}
     left = utterance.runs(position for position in content if position not in covered)
     return _filled(pick, [] if restricted else fillings, left)
 
@@ -157,6 +155,5 @@ def _filled(pick: Pick, fillings: Sequence[Filling], unexplained: Sequence[str] 
         guessed=guessed + [found.slot for found in fillings if found.basis != "evident"],
     )
     if unexplained:
-        confidence = min(candidate.confidence, 0.8)
-        candidate = candidate._replace(status="probabilistic match", confidence=confidence, unexplained=unexplained)
+        candidate = capped(candidate, _PARTLY_EXPLAINED)._replace(status="probabilistic match", unexplained=unexplained)
     return pick._replace(candidate=candidate)

@@ -14,8 +14,8 @@ from npcforge_core.faults import ContractError, brief, cause_of
 from npcforge_core.index.dataset import Dataset
 from npcforge_core.matching.candidate_checks import eligible
 from npcforge_core.matching.protocols import Matcher, SentimentAnalyzer
-from npcforge_core.matching.request import TIE_RATIO, Candidate, Request, Situation, hold_back_usurpers
-from npcforge_core.ndf.model import Config, Intent
+from npcforge_core.matching.request import TIE_RATIO, Candidate, Request, Situation, capped, hold_back_usurpers
+from npcforge_core.ndf.model import Config, Intent, effect_of
 from npcforge_core.text.language import Role
 from npcforge_core.text.tokens import words_of
 from npcforge_core.text.utterance import GRAMMAR, NEVER_A_VALUE, Utterance
@@ -78,10 +78,10 @@ class Mind(NamedTuple):
             if layer:
                 candidates = sorted((weighed(each, request) for each in candidates), key=lambda each: -each.standing)
             reason, shortlist = _decide(candidates, dataset, situation)
-            if reason in ("unknown", "blocked"):
-                shortlist = shortlist[: reason == "blocked"] + _related(
-                    shortlist[reason == "blocked" :], utterance, dataset
-                )
+            if reason == "unknown":
+                shortlist = _related(shortlist, utterance, dataset)
+            elif reason == "blocked":
+                shortlist = [shortlist[0], *_related(shortlist[1:], utterance, dataset)]
             else:
                 shortlist = [_hedged(_with_pronoun_noted(each, utterance), dataset) for each in shortlist]
             picks = [Pick(layer, candidate) for candidate in shortlist]
@@ -132,7 +132,7 @@ def _ask(matcher: Matcher, request: Request) -> list[Candidate]:
 def _is_ruled_out(candidate: Candidate, request: Request) -> bool:
     """A counter-example holds word for word, even where its words could be the intent's values."""
     dataset = request.dataset
-    if candidate.confidence < dataset.config.threshold or candidate.status in ("exact match", "context match"):
+    if candidate.confidence < dataset.config.threshold or is_word_for_word(candidate):
         return False
     contrary = (dataset.utterance(text) for text in dataset[candidate.intent].counter_examples)
     return any(len(each.tokens) == len(request.tokens) and each.key() == request.utterance.key() for each in contrary)
@@ -170,10 +170,9 @@ def _with_pronoun_noted(candidate: Candidate, utterance: Utterance) -> Candidate
 def _hedged(candidate: Candidate, dataset: Dataset) -> Candidate:
     """Resemblance is not enough to destroy something unasked, nor to act around words left unexplained."""
     intent = dataset[candidate.intent]
-    if candidate.status == "probabilistic match" and (
-        intent.risk == "destroy" or (intent.acts and candidate.unexplained)
-    ):
-        return candidate._replace(confidence=min(candidate.confidence, short_of_sure(dataset.config)))
+    is_doubtful = intent.risk == "destroy" or (intent.acts and candidate.unexplained)
+    if candidate.status == "probabilistic match" and is_doubtful:
+        return capped(candidate, short_of_sure(dataset.config))
     return candidate
 
 
@@ -196,7 +195,7 @@ def _decide(
         if all(each.guessed for each in tied):
             reaches = [_reach(each, dataset[each.intent], situation) for each in tied]
             tied = [each for each, own in zip(tied, reaches, strict=True) if own == min(reaches)]
-        tied = list({_effect(each, dataset[each.intent]): each for each in reversed(tied)}.values())
+        tied = list({(effect_of(dataset[each.intent]), repr(each.slots)): each for each in reversed(tied)}.values())
         tied.sort(key=candidates.index)
     return "ambiguous" if tied[1:] else None, tied[:_MOST_TIED]
 
@@ -214,13 +213,12 @@ def _reach(candidate: Candidate, intent: Intent, situation: Situation) -> float:
     return reach
 
 
-def _effect(candidate: Candidate, intent: Intent) -> str:
-    does = intent.replies, intent.tools, intent.assignments
-    return repr([does, candidate.slots, intent.id if intent.context == "open" or not any(does) else intent.context])
-
-
 def _is_tied(best: Candidate, other: Candidate) -> bool:
     return other.status == best.status and not other.objections and other.standing >= TIE_RATIO * best.standing
+
+
+def is_word_for_word(candidate: Candidate) -> bool:
+    return candidate.status in ("exact match", "context match")
 
 
 def short_of_sure(config: Config) -> float:
@@ -235,4 +233,4 @@ def is_sure(candidate: Candidate, intent: Intent, layer: int, config: Config) ->
         return not candidate.unexplained
     if candidate.status == "probabilistic match":
         return candidate.confidence >= config.sure_threshold
-    return candidate.status in ("exact match", "context match")
+    return is_word_for_word(candidate)

@@ -3,6 +3,7 @@
 A value goes to a slot by its type and by the words next to it: "to" before it, in the request and in the patterns.
 """
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -15,9 +16,9 @@ from npcforge_core.matching.values import (
     is_guess,
     may_be_text,
     opens_with_quote,
+    slots_of,
     text_limit,
     typed_fillings,
-    value_of,
 )
 from npcforge_core.ndf.model import Intent
 from npcforge_core.text.shapes import WORD
@@ -58,31 +59,29 @@ def assign(request: Request, intent: Intent) -> Assignment:
             if not any(_overlap(option.filling, other.filling) for other in chosen)
         ]
         # Of two slots that could take one value, the required one should.
-        beam = sorted([(worth - intent.slots[slot].required, chosen) for worth, chosen in beam] + extended, key=_best)
-        del beam[_BEAM:]
+        unfilled = [(worth - intent.slots[slot].required, chosen) for worth, chosen in beam]
+        beam = sorted(unfilled + extended, key=lambda entry: -entry[0])[:_BEAM]
 
-    trust, slots = 1.0, {}
-    for option in (chosen := beam[0][1]):
-        trust *= option.trust
-        if (value := value_of(request, intent, option.filling)) is not None:
-            slots[option.filling.slot] = value
+    chosen = beam[0][1]
+    fillings = [option.filling for option in chosen]
     guessed = [
         option.filling.slot
         for option in chosen
         if option.trust <= _TRUST_IN_A_GUESS or is_guess(request.utterance, option.filling)
     ]
-    return Assignment([option.filling for option in chosen], slots, guessed, trust)
+    return Assignment(fillings, slots_of(request, intent, fillings), guessed, math.prod(each.trust for each in chosen))
 
 
 def _phrased(reading: Reading) -> _Option:
     filling = reading.steps[-1]
     assert isinstance(filling, Filling)
-    worth = _WORTH[filling.basis] + _CUE_BEFORE * (len(reading.steps) - 1) + (filling.end - filling.start) / 100
+    worth = _WORTH[filling.basis] + _CUE_BEFORE * (len(reading.steps) - 1) + _for_length(filling)
     return _Option(filling, worth, 1.0 if filling.basis == "evident" else _TRUST_IN_A_GUESS)
 
 
-def _best(entry: tuple[float, object]) -> float:
-    return -entry[0]
+def _for_length(filling: Filling) -> float:
+    """Just enough for the longer of two values to win a tie."""
+    return (filling.end - filling.start) / 100
 
 
 def _follows(option: _Option, chosen: Sequence[_Option]) -> bool:
@@ -136,19 +135,19 @@ class _Scorer:
         cued_before, cued_after = before in cues.before or announced, after in cues.after
         direction = self._direction(filling.start)
         against = bool(direction and cues.before and not announced and direction not in cues.before)
-        worth = (
-            _WORTH[filling.basis] + _CUE_BEFORE * (cued_before or direction in cues.before) + _CUE_AFTER * cued_after
-        )
-        worth += _AGAINST_DIRECTION * against
         is_a_word = self._request.dataset.slot_type(self._intent.id, filling.slot).family == "word"
-        worth += _PATH_FOR_A_WORD * (
-            is_a_word and self._request.tokens[filling.start].text.startswith(("/", "./", "~"))
+        is_misplaced = is_a_word and self._request.tokens[filling.start].text.startswith(("/", "./", "~"))
+        worth = (
+            _WORTH[filling.basis]
+            + _CUE_BEFORE * (cued_before or direction in cues.before)
+            + _CUE_AFTER * cued_after
+            + _AGAINST_DIRECTION * against
+            + _PATH_FOR_A_WORD * is_misplaced
         )
 
-        if filling.basis in ("evident", "pronoun"):
-            return _Option(filling, worth + (filling.end - filling.start) / 100, _TRUST_IN_A_GUESS if against else 1.0)
-        if filling.basis == "text":
-            return _Option(filling, worth + (filling.end - filling.start) / 100, _TRUST_WITHOUT_CUE)
+        if filling.basis != "bare":
+            trust = _TRUST_WITHOUT_CUE if filling.basis == "text" else _TRUST_IN_A_GUESS if against else 1.0
+            return _Option(filling, worth + _for_length(filling), trust)
         key, required = self._request.tokens[filling.start].key, self._intent.slots[filling.slot].required
         is_new = not self._request.dataset.vocabulary.knows(key)
         if not announced and (before in cues.strict or (cues.strict and not cued_before)):

@@ -2,7 +2,7 @@
 
 from npcforge_core.matching.assignment import assign
 from npcforge_core.matching.request import Candidate, Request
-from npcforge_core.matching.template import best_fits
+from npcforge_core.matching.template import Fit, best_fits
 from npcforge_core.ndf.model import Intent
 from npcforge_core.text.tokens import input_key
 from npcforge_core.text.utterance import IGNORABLE
@@ -20,12 +20,14 @@ class ExactMatcher:
         kept = utterance.without(IGNORABLE)
         if 0 < len(kept) < len(request.tokens):
             intent = _look_up(request, input_key(request.text, " ".join([request.tokens[at].key for at in kept])))
-            # In "say thanks", a template takes "thanks" as a value, so it is no noise.
-            if intent and not any(
-                fit.is_complete and fit.value_positions.difference(kept) for fit in best_fits(request)
-            ):
+            if intent and not any(_takes_noise(fit, kept) for fit in best_fits(request)):
                 return [_candidate(request, intent)]
         return []
+
+
+def _takes_noise(fit: Fit, kept: list[int]) -> bool:
+    """In "say thanks", a template takes "thanks" as a value, so it is no noise."""
+    return fit.is_complete and not fit.value_positions.issubset(kept)
 
 
 def _look_up(request: Request, key: str) -> Intent | None:

@@ -9,7 +9,7 @@ from npcforge_core.matching.values import Filling
 from npcforge_core.ndf.calls import runs_a_command
 from npcforge_core.ndf.model import Intent
 from npcforge_core.text.language import Role
-from npcforge_core.text.shapes import WORD, shape_of
+from npcforge_core.text.shapes import WORD
 from npcforge_core.text.utterance import GRAMMAR, IGNORABLE, NEGATING, RESTRICTING, SKIPPABLE, Utterance
 
 _MOST_ANDS = 8
@@ -53,7 +53,7 @@ def objections(
 
 
 def is_mere_talk(request: Request, intent: Intent) -> bool:
-    """ "What if I reboot" and "I restarted the server" ask for no command, though something else may answer them."""
+    """Neither "what if I reboot" nor "I restarted it" asks for a command, though something else may answer them."""
     if not intent.tools:
         return False
     marks = request.dataset.wording(intent.id).marks
@@ -77,19 +77,17 @@ def _unheard_prohibition(request: Request, intent: Intent) -> range:
 
 
 def _negations(request: Request, intent: Intent, left: frozenset[int]) -> Iterator[int]:
-    """ "Don't delete it" forbids. "My card doesn't work" reports, and is in the way only of a shell command."""
+    """While "don't delete it" forbids, "my card doesn't work" reports, and is in the way only of a shell command."""
     utterance, marks = request.utterance, request.dataset.wording(intent.id).marks
     if FORBIDS not in marks and left.intersection(opening := opening_prohibition(utterance)):
         yield from opening
     negations = [position for position in left if utterance.roles[position] & Role.NEGATIONS.value]
     if not negations:
         return
-    is_command = runs_a_command(intent, request.config)
+    is_command, content = runs_a_command(intent, request.config), utterance.without(GRAMMAR | NEGATING)
     for position in negations:
-        following = (
-            at for at in range(position, len(request.tokens)) if not utterance.roles[at] & (GRAMMAR | NEGATING)
-        )
-        reverses_the_intent = intent.acts or next(following, position) not in left
+        negated = next((at for at in content if at >= position), position)
+        reverses_the_intent = intent.acts or negated not in left
         is_complaint = utterance.roles[position] & Role.COMPLAINTS.value
         if is_command or (reverses_the_intent and not is_complaint and NEGATES not in marks):
             yield position
@@ -131,13 +129,9 @@ def _is_a_preposition(utterance: Utterance, position: int) -> bool:
 def _stray_values(request: Request, intent: Intent, left: frozenset[int]) -> Iterator[int]:
     utterance = request.utterance
     for position in left if intent.acts else ():
-        token = request.tokens[position]
-        is_a_number = token.key in utterance.language.numbers or utterance.direction(position) in (
-            "minus",
-            "half",
-            "fraction",
-        )
-        if shape_of(token) != WORD or (is_a_number and not utterance.roles[position]):
+        is_a_part = utterance.direction(position) in ("minus", "half", "fraction")
+        is_a_number = is_a_part or request.tokens[position].key in utterance.language.numbers
+        if utterance.shapes[position] != WORD or (is_a_number and not utterance.roles[position]):
             yield position
 
 
@@ -155,8 +149,9 @@ def _another_mood(request: Request, intent: Intent, left: frozenset[int]) -> Ite
 
 def _deed_undone(request: Request, left: frozenset[int]) -> Iterator[int]:
     """Listing the processes is no answer to "kill the biggest process"."""
-    deeds = request.utterance.language.clause_words.get("deeds", ())
-    yield from (at for at in request.utterance.without(GRAMMAR)[:1] if at in left and request.tokens[at].key in deeds)
+    for verb in request.utterance.without(GRAMMAR)[:1]:
+        if verb in left and request.utterance.language.is_clause_word("deeds", request.tokens[verb].key):
+            yield verb
 
 
 def _another_request(request: Request, left: frozenset[int]) -> Iterator[int]:

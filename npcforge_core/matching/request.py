@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 from npcforge_core.index.dataset import Dataset
 from npcforge_core.index.wording import REPORTS, mood_mark
+from npcforge_core.ndf.conditions import meets
 from npcforge_core.ndf.model import Config, Intent
 from npcforge_core.text.clauses import clauses_of, musings, reported_deed, seams
 from npcforge_core.text.slot_types import Found, SlotType
@@ -46,26 +47,6 @@ class Situation(NamedTuple):
         return intent.parent in ("", self.context) and (not intent.when or self.meets(intent.when))
 
 
-def meets(when: Mapping[str, Any], variables: Mapping[str, Any]) -> bool:
-    """Whether conditions, written as an intent's `when`, all hold."""
-    return all(_holds(wanted, variables.get(name)) for name, wanted in when.items())
-
-
-def _holds(wanted: Any, actual: Any) -> bool:
-    if wanted is None or isinstance(wanted, bool):
-        return bool(actual) == bool(wanted)
-    if isinstance(wanted, list):
-        return any(_holds(each, actual) for each in wanted)
-    if isinstance(wanted, str):
-        return actual is not None and str(actual).casefold() == wanted.casefold()
-    try:
-        number = float(actual or 0)  # a slot's value is text
-    except (TypeError, ValueError):
-        return False
-    bounds = wanted if isinstance(wanted, dict) else {"min": wanted, "max": wanted}
-    return bool(bounds.get("min", number) <= number <= bounds.get("max", number))
-
-
 class Request:
     """One piece of a message. Plugins may rely on `wanted`, and on `text` and all that follows it."""
 
@@ -81,8 +62,8 @@ class Request:
     def values_of(self, kind: SlotType) -> Sequence[tuple[int, Found]]:
         """Each value of a type, with the token where it starts. Many slots share a type, so it is found once."""
         if (values := self._values.get(kind)) is None:
-            utterance, find = self.utterance, kind.find
-            utterance.budget.spend(_STEPS_PER_TOKEN * len(starts := range(len(utterance.tokens))))
+            utterance, find, starts = self.utterance, kind.find, range(len(self.tokens))
+            utterance.budget.spend(_STEPS_PER_TOKEN * len(starts))
             values = self._values[kind] = [(start, found) for start in starts for found in find(utterance, start)]
         return values
 
@@ -96,8 +77,8 @@ class Request:
     @cached_property
     def corrections(self) -> Mapping[int, Sequence[str]]:
         """The known words that the token at a position may be a typo of."""
-        plain = (pair for pair in enumerate(self.tokens) if not self.utterance.roles[pair[0]])
-        return {at: words for at, token in plain if (words := self.dataset.vocabulary.corrections(token.key))}
+        plain = ((at, token.key) for at, token in enumerate(self.tokens) if not self.utterance.roles[at])
+        return {at: words for at, key in plain if (words := self.dataset.vocabulary.corrections(key))}
 
     @cached_property
     def moods(self) -> Sequence[str]:
@@ -106,7 +87,7 @@ class Request:
         marks = [mood_mark(utterance, positions) for positions in musings(utterance)]
         # "I lost a file and want it back" goes on to ask.
         reports = reported_deed(utterance) is not None and len(clauses_of(utterance)) == 1 and not any(seams(utterance))
-        return marks + [REPORTS] * reports
+        return [*marks, REPORTS] if reports else marks
 
     @cached_property
     def evoked(self) -> Container[int]:
@@ -179,6 +160,10 @@ class Candidate(NamedTuple):
         return self.confidence * _YIELDING if self.yields else self.confidence
 
 
+def capped(candidate: Candidate, ceiling: float) -> Candidate:
+    return candidate._replace(confidence=min(candidate.confidence, ceiling))
+
+
 def hold_back_usurpers(candidates: Sequence[Candidate]) -> Sequence[Candidate]:
     """A template yields only to a rival that explains its own words too.
 
@@ -195,4 +180,4 @@ def hold_back_usurpers(candidates: Sequence[Candidate]) -> Sequence[Candidate]:
         return rival.intent != yielding.intent and not rival.yields and is_weaker
 
     ceiling = round(_YIELDING * _YIELDING, 4)
-    return [each._replace(confidence=min(each.confidence, ceiling)) if usurps(each) else each for each in candidates]
+    return [capped(each, ceiling) if usurps(each) else each for each in candidates]

@@ -13,7 +13,7 @@ from npcforge_core.matching.assignment import Assignment, assign
 from npcforge_core.matching.coverage import covered
 from npcforge_core.matching.objections import is_mere_talk, objections
 from npcforge_core.matching.query import Query, make_query
-from npcforge_core.matching.request import TIE_RATIO, Candidate, Request
+from npcforge_core.matching.request import TIE_RATIO, Candidate, Request, capped
 from npcforge_core.matching.scoring import Ranking, Scored, rank
 from npcforge_core.matching.values import Filling, type_nouns
 from npcforge_core.ndf.model import Intent
@@ -69,7 +69,7 @@ class Resemblance:
             best, rival = (max((each.confidence for each in side), default=0) for side in (follow_ups, found))
             if best >= max(self._request.config.threshold, rival - _FOLLOW_UP_ADVANTAGE):
                 ceiling = round(best * _BEHIND_A_FOLLOW_UP, 4)
-                found = [each._replace(confidence=min(each.confidence, ceiling)) for each in found]
+                found = [capped(each, ceiling) for each in found]
             found = follow_ups + found
         return sorted(found, key=lambda candidate: (-candidate.confidence, candidate.intent))
 
@@ -97,14 +97,10 @@ class Resemblance:
         suggested: dict[int, float] = {}
         floor = threshold * _WORTH_EXAMINING if self._may_be_qualified() else threshold * TIE_RATIO
         for lifted in self._first_readings():
-            ranking = self._rank(self._words(lifted), among)
-            for place, scored in enumerate(ranking.best if ranking else ()):
-                assert ranking is not None
-                # Lifting an intent's own values out of the request may raise its score.
-                could_rise = dataset.has_slots[scored.number] and place < _RESCORED
-                could_rise = could_rise and scored.score >= _WORTH_RESCORING * ranking.best[0].score
-                could_rise = could_rise and (place < _ALWAYS_RESCORED or scored.number in self._request.evoked)
-                if not (self._examines_all or could_rise or scored.confidence >= floor):
+            if (ranking := self._rank(self._words(lifted), among)) is None:
+                continue
+            for place, scored in enumerate(ranking.best):
+                if not (self._examines_all or self._could_rise(ranking, place) or scored.confidence >= floor):
                     suggested[scored.number] = min(scored.confidence, threshold * TIE_RATIO)
                 elif scored.number not in examined:
                     examined[scored.number] = candidate = self._candidate(ranking, scored, lifted, among)
@@ -115,9 +111,17 @@ class Resemblance:
             found += [Candidate(dataset.ids[n], confidence) for n, confidence in suggested.items() if n not in examined]
         return found
 
+    def _could_rise(self, ranking: Ranking, place: int) -> bool:
+        """Lifting an intent's own values out of the request may raise its score."""
+        scored = ranking.best[place]
+        is_near = place < _RESCORED and scored.score >= _WORTH_RESCORING * ranking.best[0].score
+        if not (is_near and self._dataset.has_slots[scored.number]):
+            return False
+        return place < _ALWAYS_RESCORED or scored.number in self._request.evoked
+
     def _may_be_qualified(self) -> bool:
         utterance = self._request.utterance
-        return any(roles & RESTRICTING for *_, roles in utterance.phrases) or set(utterance.shapes) != {WORD}
+        return any(roles & RESTRICTING for *_, roles in utterance.phrases) or not utterance.is_only_words()
 
     def _first_readings(self) -> Iterator[Mapping[int, str]]:
         """The request with a placeholder for whatever looks like a value, and as it is."""
@@ -160,9 +164,9 @@ class Resemblance:
         if own and {*own, *left}.issuperset(self._request.utterance.without(idle)):
             return None
         candidate = self._reading(intent, assignment, left, typos, confidence_without)
-        return (
-            candidate._replace(evidence=self._evidence(intent, ranking, scored)) if self._request.wanted else candidate
-        )
+        if not self._request.wanted:
+            return candidate
+        return candidate._replace(evidence=self._evidence(intent, ranking, scored))
 
     def _assignment(self, intent: Intent) -> Assignment | None:
         """The request's values for the intent's slots, or None if the intent is no answer to such a request."""
@@ -255,7 +259,7 @@ class Resemblance:
             if found.phrase and (found.slot not in cues or found.start == found.end):  # no example shows it
                 lifted |= dict.fromkeys(found.phrase, "")
             else:
-                lifted |= dict.fromkeys(range(found.start, found.end), "")
+                lifted |= dict.fromkeys(found.positions, "")
                 lifted[found.start] = placeholder(self._dataset.slot_type(intent.id, found.slot).family)
         return lifted
 

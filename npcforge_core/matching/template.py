@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from npcforge_core.matching.alignment import CONTENT, Aligner, Literal, Reading, with_typos
 from npcforge_core.matching.objections import is_mere_talk, objections
-from npcforge_core.matching.request import Candidate, Request, hold_back_usurpers
-from npcforge_core.matching.values import Filling, is_announced, is_guess, type_nouns, value_of
+from npcforge_core.matching.request import Candidate, Request, capped, hold_back_usurpers
+from npcforge_core.matching.values import Filling, is_announced, is_guess, slots_of, type_nouns
 from npcforge_core.ndf.model import Intent
 from npcforge_core.text.language import Role
 from npcforge_core.text.shapes import WORD
@@ -50,12 +50,8 @@ class TemplateMatcher:
         held = hold_back_usurpers([fit.candidate for fit in fits])
         fits = sorted((fit._replace(candidate=each) for fit, each in zip(fits, held, strict=True)), key=_order)
         ceiling = fits[0].candidate.standing * _OUTRANKED if fits else 0.0
-        return [
-            fit.candidate
-            if fit.precedence == fits[0].precedence
-            else fit.candidate._replace(confidence=min(fit.candidate.confidence, ceiling))
-            for fit in fits
-        ]
+        top = fits[0].precedence if fits else ()
+        return [fit.candidate if fit.precedence == top else capped(fit.candidate, ceiling) for fit in fits]
 
 
 def best_fits(request: Request, only: Intent | None = None) -> list[Fit]:
@@ -107,10 +103,8 @@ def _uncontradicted(request: Request, fits: list[Fit]) -> list[Fit]:
     """Measuring nearness to a counter-example imports numpy, which a request that plainly fits is spared."""
     top = max((fit.precedence for fit in fits), default=None)
     leaders = [fit for fit in fits if fit.precedence == top]
-    if all(
-        fit.is_complete and fit.candidate.standing == 1 and not _echoes_a_counter_example(request, fit)
-        for fit in leaders
-    ):
+    are_plain = all(fit.is_complete and fit.candidate.standing == 1 for fit in leaders)
+    if are_plain and not any(_echoes_a_counter_example(request, fit) for fit in leaders):
         return fits
     return [fit for fit in fits if not _is_a_counter_example(request, fit)]
 
@@ -129,24 +123,17 @@ def _fit(request: Request, intent: Intent, source: str, reading: Reading, weight
     fillings = [step for step in reading.steps if isinstance(step, Filling)]
     if not intent.can_do_with([found.slot for found in fillings]):
         return None
-    in_values = frozenset(position for found in fillings for position in range(found.start, found.end))
+    in_values = frozenset(position for found in fillings for position in found.positions)
     used = in_values.union([literal.position for literal in literals], type_nouns(request, intent, fillings))
-    if (
-        (asks := utterance.opening(Role.ENQUIRIES.value))
-        and asks.stop in in_values
-        and min(used) == asks.stop
-        and intent.risk != "destroy"
-    ):
+    asks = utterance.opening(Role.ENQUIRIES.value)
+    if asks and asks.stop in in_values and min(used) == asks.stop and intent.risk != "destroy":
         used = used.union(asks)  # "is 7 prime" is how one says `{number} prime`
     left = [position for position, weight in enumerate(weights) if weight and position not in used]
     typos = [literal for literal in literals if _is_a_typo(request, literal)]
 
     # A slot that takes any word is only half a sign that the pattern was meant.
-    earned = max(
-        reading.gain.literal
-        + sum(CONTENT // (1 if each.basis == "evident" else 2) for each in fillings if each.start < each.end),
-        1,
-    )
+    values = [CONTENT if found.basis == "evident" else CONTENT // 2 for found in fillings if found.positions]
+    earned = max(reading.gain.literal + sum(values), 1)
     flaws = sum(CONTENT / 2 / len(typo.word) for typo in typos)
     flaws += _UNRESOLVED * earned * any(found.value is None for found in fillings)
 
@@ -165,16 +152,15 @@ def _fit(request: Request, intent: Intent, source: str, reading: Reading, weight
         return None
 
     # Free text that holds "except" may have swallowed a condition.
-    texts = {at for found in fillings if found.basis == "text" for at in range(found.start, found.end)}
+    texts = {at for found in fillings if found.basis == "text" for at in found.positions}
     doubtful = [position for position in texts if utterance.roles[position] & Role.QUALIFIERS.value]
     # Where nothing is changed, the "what is" of "what is 2 plus 2" needs no explaining.
     mere_grammar = [at for at in left if utterance.roles[at] & Role.ENQUIRIES.value and intent.risk == "read"]
-    values = {each.slot: value_of(request, intent, each) for each in fillings}
     candidate = Candidate(
         intent.id,
         confidence,
         status="template match",
-        slots={name: value for name, value in values.items() if value is not None},
+        slots=slots_of(request, intent, fillings),
         guessed=[found.slot for found in fillings if is_guess(utterance, found)],
         corrections={tokens[typo.position].text: typo.word for typo in typos},
         unexplained=utterance.runs({*left, *doubtful}.difference(mere_grammar)),
@@ -203,7 +189,7 @@ def _echoes_a_counter_example(request: Request, fit: Fit) -> bool:
     """Whether it has just the words of one, or took one of them for a value."""
     examples, said = request.dataset[fit.candidate.intent].counter_examples, request.utterance
     loose = (found for found in fit.fillings if found.basis != "evident")
-    guessed = {said.stems[at] for found in loose for at in range(found.start, found.end)}
+    guessed = {said.stems[at] for found in loose for at in found.positions}
     contrary = (request.dataset.utterance(text) for text in examples)
     return any(
         _stems(each, IGNORABLE) == _stems(said, IGNORABLE) or _stems(each, GRAMMAR) & guessed for each in contrary
@@ -226,7 +212,7 @@ def _has_known_words(request: Request, found: Filling, weights: Sequence[int]) -
     if found.basis not in ("bare", "text") or is_announced(request.utterance, found.start):
         return False
     vocabulary, shapes = request.dataset.vocabulary, request.utterance.shapes
-    positions = [at for at in range(found.start, found.end) if weights[at] == CONTENT] or range(found.start, found.end)
+    positions = [at for at in found.positions if weights[at] == CONTENT] or found.positions
     words = [request.tokens[at].key for at in positions[:16] if shapes[at] == WORD]
     known = sum(vocabulary.knows(word) or bool(vocabulary.corrections(word)) for word in words)
     return 2 * known >= len(positions)

@@ -29,18 +29,23 @@ class Filling(NamedTuple):
     """The positions of the slot's own phrase around it, if one gave it."""
 
     @property
+    def positions(self) -> range:
+        return range(self.start, self.end)
+
+    @property
     def extent(self) -> range:
-        return self.phrase or range(self.start, self.end)
+        return self.phrase or self.positions
 
 
 def typed_fillings(request: Request, intent: Intent, slot: str, type_name: str = "") -> Iterator[Filling]:
     """Every value of the slot's type in the request, and every pronoun that could stand for one."""
     utterance, kind = request.utterance, request.dataset.slot_type(intent.id, slot, type_name)
-    utterance.budget.spend(_STEPS_PER_VALUE * len(found := request.values_of(kind)))
+    found = request.values_of(kind)
+    utterance.budget.spend(_STEPS_PER_VALUE * len(found))
     singles = [
         Filling(slot, start, end, value, "evident" if evident else "bare")
         for start, (end, value, evident) in found
-        if evident or not (names_the_slot(request, intent, start, end) or _only_describes(utterance, start))
+        if evident or not (_names_the_slot(request, intent, start, end) or _only_describes(utterance, start))
     ]
     if intent.slots[slot].many:
         singles = [each for each in singles if SEPARATOR not in utterance.source(each.start, each.end)]
@@ -53,7 +58,7 @@ def typed_fillings(request: Request, intent: Intent, slot: str, type_name: str =
 
 
 def _lists(request: Request, singles: Sequence[Filling], kind: SlotType) -> Iterator[Filling]:
-    """ "a.txt, b.txt and c.txt" as one filling. Bare words need more to show that they are a list."""
+    """Take "a.txt, b.txt and c.txt" as one filling. Bare words need more to show that they are a list."""
     utterance, longest = request.utterance, {found.start: found for found in singles}
 
     def follows(last: Filling) -> Filling | None:
@@ -63,15 +68,14 @@ def _lists(request: Request, singles: Sequence[Filling], kind: SlotType) -> Iter
             return found
         if "evident" in (found.basis, last.basis) and kind.family == "path" and not has_conjunction:
             return None
-        is_a_verb = utterance.key(found.start, found.end) in utterance.language.clause_words.get("deeds", ())
+        is_a_verb = utterance.language.is_clause_word("deeds", utterance.key(found.start, found.end))
         has_an_object = found.end < len(utterance.tokens) and utterance.stems[found.start] in request.dataset.openers
         if found.basis == "bare" and (is_a_verb or (has_an_object and not _ends_an_item(utterance, found.end))):
             return None  # "install nginx and start it"
         if has_conjunction or utterance.text.startswith(",", utterance.tokens[last.end - 1].end):
             return found
-        are_names = not any(
-            request.dataset.vocabulary.knows(utterance.key(each.start, each.end)) for each in (last, found)
-        )
+        keys = (utterance.key(each.start, each.end) for each in (last, found))
+        are_names = not any(map(request.dataset.vocabulary.knows, keys))
         return found if are_names and kind.family != "path" else None
 
     for first in singles:
@@ -79,10 +83,8 @@ def _lists(request: Request, singles: Sequence[Filling], kind: SlotType) -> Iter
         while found := follows(last):
             utterance.budget.spend(_STEPS_PER_VALUE)
             basis = whole.basis if found.basis == "evident" else "bare"
-            whole, last = (
-                whole._replace(end=found.end, value=f"{whole.value}{SEPARATOR}{found.value}", basis=basis),
-                found,
-            )
+            whole = whole._replace(end=found.end, value=f"{whole.value}{SEPARATOR}{found.value}", basis=basis)
+            last = found
             yield whole
 
 
@@ -90,7 +92,7 @@ def _ends_an_item(utterance: Utterance, position: int) -> bool:
     return pauses_before(utterance, position) or utterance.direction(position) in ("and", "or", "to", "in")
 
 
-def names_the_slot(request: Request, intent: Intent, start: int, end: int) -> bool:
+def _names_the_slot(request: Request, intent: Intent, start: int, end: int) -> bool:
     """In "delete the file", "file" says what is to be deleted and is not its name."""
     utterance, keywords = request.utterance, request.dataset.wording(intent.id).keywords
     content = [utterance.stems[at] for at in range(start, end) if not utterance.roles[at] & GRAMMAR]
@@ -114,11 +116,12 @@ def type_nouns(request: Request, intent: Intent, fillings: Sequence[Filling]) ->
 
 
 def is_guess(utterance: Utterance, found: Filling) -> bool:
-    """The "?" that was taken off "logs/?" or "log?" may have been a wildcard."""
+    """Whether the value may be other than what the user meant."""
     if found.basis != "evident" or found.start == found.end:
         return found.basis != "evident"
-    if set(utterance.shapes[found.start : found.end]) == {WORD}:  # "my home folder" is only taken to mean ~
+    if utterance.is_only_words(found.start, found.end):  # "my home folder" is only taken to mean ~
         return True
+    # The "?" that was taken off "logs/?" may have been a wildcard.
     last = utterance.tokens[found.end - 1]
     may_be_cut = not last.quoted and "/" in last.text and "." not in last.text.rpartition("/")[2]
     return may_be_cut and utterance.text.startswith("?", last.end)
@@ -134,11 +137,11 @@ def may_be_text(request: Request, intent: Intent, slot: str, start: int, end: in
     if end - start > _LONGEST_NON_TEXT:
         return True
     is_noise = all(roles & IGNORABLE for roles in utterance.roles[start:end])
-    return not (is_noise and not intent.slots[slot].required) and not names_the_slot(request, intent, start, end)
+    return not (is_noise and not intent.slots[slot].required) and not _names_the_slot(request, intent, start, end)
 
 
 def _may_be_term(utterance: Utterance, start: int, end: int) -> bool:
-    """ "no space left" may be a term to search for. "errors in app.log" and "the lines, sorted" say more than that."""
+    """One may search for "no space left". "errors in app.log" and "the lines, sorted" say more than that."""
     if end - start > _LONGEST_TERM or any(pauses_before(utterance, at) for at in range(start + 1, end)):
         return False
     has_a_place = any(utterance.direction(at - 1) and utterance.shapes[at] != WORD for at in range(start + 1, end))
@@ -169,13 +172,18 @@ def _only_describes(utterance: Utterance, start: int) -> bool:
 def text_limit(utterance: Utterance) -> int:
     """Where free text has to end: it takes every word but a closing ", please"."""
     for start, end, _ in utterance.longest(Role.FILLERS.value)[-1:]:
-        between = utterance.text[utterance.tokens[start - 1].end : utterance.tokens[start].start]
-        if end == len(utterance.tokens) and start and "," in between:
+        if end == len(utterance.tokens) and start and "," in utterance.gap_before(start):
             return start
     return len(utterance.tokens)
 
 
-def value_of(request: Request, intent: Intent, found: Filling) -> str | None:
+def slots_of(request: Request, intent: Intent, fillings: Sequence[Filling]) -> dict[str, str]:
+    """The slots that have a value."""
+    values = {found.slot: _value_of(request, intent, found) for found in fillings}
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def _value_of(request: Request, intent: Intent, found: Filling) -> str | None:
     if found.basis != "text":
         return found.value
     if request.dataset.slot_type(intent.id, found.slot).short:
@@ -185,11 +193,9 @@ def value_of(request: Request, intent: Intent, found: Filling) -> str | None:
 
 def text_value(utterance: Utterance, start: int, end: int) -> str:
     """Dictated text keeps the full stop or exclamation mark that ends it, and the brackets around its words."""
-    tokens, text = utterance.tokens, utterance.text
-    first, last = tokens[start].start, tokens[end - 1].end
-    if text[first - 1 : first] == "(" and first:
-        first -= 1
-    following = text[last : tokens[end].start if end < len(tokens) else len(text)]
-    if end == len(tokens):
-        return text[first:last] + following.rstrip("?？,; \t\r\n")
-    return text[first:last] + following[: len(following) - len(following.lstrip(".!?)。！"))]
+    words, following = utterance.source(start, end), utterance.gap_before(end)
+    if utterance.text.endswith("(", 0, utterance.tokens[start].start):
+        words = f"({words}"
+    if end == len(utterance.tokens):
+        return words + following.rstrip("?？,; \t\r\n")
+    return words + following.removesuffix(following.lstrip(".!?)。！"))

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Sequence
 from functools import cache
-from typing import Any
 
 from npcforge_core.errors import did_you_mean
+from npcforge_core.ndf.conditions import meets
 from npcforge_core.ndf.diagnostics import Report
 from npcforge_core.ndf.intents import Draft
 
@@ -22,17 +22,9 @@ def check_reach(drafts: Sequence[Draft], variables: Collection[str], report: Rep
             closed.add(intent.id)
 
         for name, wanted in intent.when.items():
-            if name in variables or name == "platform" or name.startswith("sentiment.") or _holds_unset(wanted):
+            if name in variables or name == "platform" or name.startswith("sentiment.") or meets({name: wanted}, {}):
                 continue
             # A game may well pass variables in, so for other intents only a likely misspelling is pointed out.
             if intent.parent or nearest(name):
                 problem = f'No intent sets "{name}", so nothing reaches "{intent.id}" unless a tool or a program does.'
                 report.warn(draft.place.at("when", name), problem, f'{nearest(name)}Add it to some intent\'s "set".')
-
-
-def _holds_unset(wanted: Any) -> bool:
-    if isinstance(wanted, list):
-        return any(map(_holds_unset, wanted))
-    if isinstance(wanted, dict):
-        return bool(wanted.get("min", 0) <= 0 <= wanted.get("max", 0))
-    return not wanted

@@ -74,10 +74,9 @@ def forgoes_a_change(utterance: Utterance, position: int) -> bool:
     """Whether "without unpacking" or "don't delete" begins here. Whatever only reads abides by that."""
     if not (length := _marker(utterance, position, "forgoers")):
         return False
-    verb = next(
-        (at for at in range(position + length, len(utterance.tokens)) if not utterance.roles[at] & IGNORABLE), 0
-    )
-    return bool(verb) and utterance.stems[verb] in utterance.language.changes
+    following = (at for at in range(position + length, len(utterance.tokens)) if not utterance.roles[at] & IGNORABLE)
+    verb = next(following, None)
+    return verb is not None and utterance.stems[verb] in utterance.language.changes
 
 
 def seams(utterance: Utterance) -> Iterator[range]:
@@ -109,7 +108,7 @@ def _marker(utterance: Utterance, position: int, kind: str) -> int:
     language, token = utterance.language, utterance.tokens[position]
     if token.quoted or (kind, token.key) not in language.clause_openings:
         return 0
-    lengths = range(min(_LONGEST_MARKER, len(utterance.tokens) - position), 0, -1)
-    return next(
-        (each for each in lengths if utterance.key(position, position + each) in language.clause_words[kind]), 0
-    )
+    for length in range(min(_LONGEST_MARKER, len(utterance.tokens) - position), 0, -1):
+        if language.is_clause_word(kind, utterance.key(position, position + length)):
+            return length
+    return 0

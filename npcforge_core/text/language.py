@@ -131,7 +131,7 @@ class Language:
         self.plural_endings = tuple[str, ...](compiled["plural_endings"])
         self._possessive_endings: Sequence[str] = compiled["possessive_endings"]
         self.path_nouns: Mapping[str, Sequence[str]] = compiled["path_nouns"]
-        self.clause_words = {kind: frozenset[str](words) for kind, words in compiled["clause_words"].items()}
+        self._clause_words = {kind: frozenset[str](words) for kind, words in compiled["clause_words"].items()}
         self.size_units: Mapping[str, int] = compiled["size_units"]
         self.time_units: Mapping[str, float] = compiled["time_units"]
         self.operators: Mapping[str, str] = compiled["operators"]
@@ -148,14 +148,17 @@ class Language:
             stems: list[str] = self._stemmer.stemWords(words)
         return stems
 
+    def is_clause_word(self, kind: str, key: str) -> bool:
+        return key in self._clause_words.get(kind, ())
+
     def possessor(self, word: str) -> str:
-        """ "alice" of "alice's", or nothing."""
+        """The "alice" of "alice's", or nothing."""
         return next((word.removesuffix(each) for each in self._possessive_endings if word.endswith(each)), "")
 
     @cached_property
     def clause_openings(self) -> frozenset[tuple[str, str]]:
-        """Each kind of `clause_words`, with each word that one of its phrases begins with."""
-        return frozenset((kind, each.partition(" ")[0]) for kind, own in self.clause_words.items() for each in own)
+        """Each kind of clause word, with each word that one of its phrases begins with."""
+        return frozenset((kind, each.partition(" ")[0]) for kind, own in self._clause_words.items() for each in own)
 
     @cached_property
     def operator_openings(self) -> frozenset[str]:
@@ -164,7 +167,7 @@ class Language:
     @cached_property
     def changes(self) -> frozenset[str]:
         """The stems of verbs that change something."""
-        return frozenset(self.stems(sorted(self.clause_words.get("changes", ()))))
+        return frozenset(self.stems(sorted(self._clause_words.get("changes", ()))))
 
     @cached_property
     def _stemmer(self) -> Any:

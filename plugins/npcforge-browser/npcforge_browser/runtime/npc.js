@@ -6,7 +6,8 @@ import { checkLength, Turn } from "./dialogue/turn.js";
 import { Mind } from "./dialogue/understanding.js";
 import { Dataset } from "./index/dataset.js";
 import { MESSAGE_CHARACTERS } from "./limits.js";
-import { meets, Request, standing } from "./matching/request.js";
+import { Request, standing } from "./matching/request.js";
+import { meets } from "./ndf/conditions.js";
 import { round, size, sortedBy, toMap } from "./python.js";
 
 /**

@@ -20,6 +20,7 @@ import { isWordForWord } from "./understanding.js";
  */
 
 const LONGEST_VALUE = 32;
+const PARTLY_EXPLAINED = 0.8;
 const CANCELLING = Role.CANCELLATIONS | Role.PROHIBITIONS;
 
 /**
@@ -160,5 +161,7 @@ const filled = (pick, fillings, unexplained = []) => {
     ...fillings.filter((found) => !isEvident(found)).map((found) => found.slot),
   ];
   const whole = { ...pick, slots: new Map([...pick.slots, ...values]), guessed };
-  return unexplained.length ? { ...capped(whole, 0.8), status: "probabilistic match", unexplained } : whole;
+  return unexplained.length
+    ? { ...capped(whole, PARTLY_EXPLAINED), status: "probabilistic match", unexplained }
+    : whole;
 };

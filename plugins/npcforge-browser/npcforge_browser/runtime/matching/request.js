@@ -1,7 +1,7 @@
 // What a matcher is given, and what it gives back.
 
-import { asNumber, dumps, isTrue } from "../json.js";
-import { casefold, maxBy, round, setDefault } from "../python.js";
+import { meets } from "../ndf/conditions.js";
+import { maxBy, round, setDefault } from "../python.js";
 
 /**
  * @import { Dataset } from "../index/dataset.js"
@@ -51,22 +51,6 @@ export const capped = (candidate, ceiling) => ({ ...candidate, confidence: Math.
 
 /** @type {(situation: Situation, intent: Intent) => boolean} */
 export const allows = ({ context, facts }, { parent, when }) => (!parent || parent === context) && meets(when, facts);
-
-/** @type {(when: Record<string, any>, facts: Map<string, any>) => boolean} */
-export const meets = (when, facts) =>
-  Object.entries(when).every(([name, wanted]) => holds(wanted, facts.get(name) ?? null));
-
-/** @type {(wanted: any, actual: any) => boolean} */
-const holds = (wanted, actual) => {
-  if (wanted === null || typeof wanted === "boolean") return isTrue(actual) === Boolean(wanted);
-  if (Array.isArray(wanted)) return wanted.some((each) => holds(each, actual));
-  if (typeof wanted === "string") {
-    return actual !== null && casefold(typeof actual === "string" ? actual : dumps(actual)) === casefold(wanted);
-  }
-  const number = asNumber(actual);
-  const { min = number, max = number } = typeof wanted === "number" ? { min: wanted, max: wanted } : wanted;
-  return number !== null && min <= number && number <= max;
-};
 
 export class Request {
   /** @type {Map<SlotType, (Found & {start: number})[]>} */

@@ -3,6 +3,7 @@
 
 import { ALWAYS_NEGATES, canDoWith, ENQUIRES, placeholder } from "../index/intent.js";
 import { areEqual } from "../json.js";
+import { meets } from "../ndf/conditions.js";
 import { endsWithAny, lookUp, maxBy, range, round, setDefault, sortedBy, toMap } from "../python.js";
 import { Role } from "../text/language.js";
 import { wordsOf } from "../text/tokens.js";
@@ -10,7 +11,7 @@ import { GRAMMAR, IGNORABLE, RESTRICTING, SKIPPABLE } from "../text/utterance.js
 import { assign } from "./assignment.js";
 import { objections } from "./objections.js";
 import { makeQuery } from "./query.js";
-import { candidateOf, capped, meets, TIE_RATIO } from "./request.js";
+import { candidateOf, capped, TIE_RATIO } from "./request.js";
 import { rank } from "./scoring.js";
 import { isEvident, positionsOf, typeNouns } from "./values.js";
 
