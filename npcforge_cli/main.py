@@ -35,7 +35,7 @@ _COMMANDS = {
     "stop": "serve:stop",
     "systemd": "serve:systemd",
     "test": "test:test",
-    "uninstall": "install:uninstall",
+    "uninstall": "uninstall:uninstall",
     "validate": "validate:validate",
 }
 _ALIASES = {"reboot": "restart", "start": "serve", "tests": "test", "watch": "logs"}
