@@ -29,7 +29,8 @@ def quote(text: str, *, nested: bool = False) -> str:
     upsets_history = nested and ("!" in text or '"' in text)
     if text.isprintable() and not upsets_history:
         return "'" + text.replace("'", "'\\''") + "'"
-    return "$'" + "".join(map(_ansi_character, text)) + "'"
+    # In backticks within an array, bash can take an escaped quote for the closing one.
+    return "$'" + "".join("\\x27" if nested and char == "'" else _ansi_character(char) for char in text) + "'"
 
 
 def quote_if_needed(text: str, *, nested: bool = False) -> str:

@@ -107,6 +107,12 @@ def test_file_names_expand_only_their_tilde(bash, parts, text, kind):
     assert printed == "<§><§><§><--f=§><--f=§><§><§>".replace("§", f"{bash.home}/none/{text}")
 
 
+@pytest.mark.parametrize("text", ["it's!", "'\x01", "\"`touch canary`\\'{"])
+def test_quotes_survive_backticks_within_an_array(bash, parts, text):
+    template = 'a=("`p \\"$(p §)\\"`"); p "${a[0]}"'
+    assert bash.output(PRELUDE + fill(parts(template, text))) == f"<<<{text}>>>"
+
+
 @pytest.mark.parametrize("operator", [">", ">>", ">&", "1>&", "&>"])
 @pytest.mark.parametrize("name", ["a b", "$(touch canary)", "*"])
 def test_redirection_target(bash, parts, operator, name):
