@@ -66,7 +66,7 @@ def nested(depth):
         (HELLO, {"dataset/dataset_b.json": "[" * 100_000}, "too deeply"),
         (HELLO, {"dataset/dataset_b.json": '[{"a": NaN}]'}, "NaN"),
         (HELLO, {"config.json": {"ndf": "9.0"}}, '"9.0" is not allowed'),
-        (HELLO, {"config.json": {"matchers": ["exact", "semantic"]}}, "npcforge-semantic"),
+        (HELLO, {"config.json": {"matchers": ["exact", "telepathy"]}}, "npcforge-telepathy"),
     ],
 )
 def test_errors(npc_folder, intent, files, expected):
