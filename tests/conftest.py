@@ -57,7 +57,8 @@ def make_environment(tmp_path):
             if "npc" not in entry.name:
                 (borrowed / entry.name).symlink_to(entry)
         (next(folder.glob("lib/*/site-packages")) / "borrowed.pth").write_text(str(borrowed))
-        pip("install", *wheels)
+        if wheels:
+            pip("install", *wheels)
         return folder / "bin", pip
 
     return make

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 import tomllib
 import zipfile
@@ -59,6 +60,31 @@ def test_an_npc_comes_and_goes_with_its_wheel(environment, wheels):
     assert "Two coppers" in run(programs / "npc-forge", "chat", "example", "what is the fare")
     pip("uninstall", "npc-example")
     assert listed() == ["termy"]
+
+
+def test_pip_installs_from_a_git_url_with_no_index(require, make_environment, npc_folder, monkeypatch, tmp_path):
+    require("git")
+    monkeypatch.delenv("PYTHONPYCACHEPREFIX")  # so that borrowed packages are not compiled again
+    # A repository of its own, since this one may have uncommitted changes or be an unpacked archive.
+    repository = tmp_path / "repository"
+    for name in ("npcforge_core", "npcforge_gateway", "npcforge_cli", "npc-termy"):
+        shutil.copytree(ROOT / name, repository / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+        shutil.copy(ROOT / name, repository)
+    git = ["git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@example.com"]
+    for arguments in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "Add everything"]):
+        run(*git, *arguments)
+
+    programs, _ = make_environment(with_pip=True)
+    url, offline = f"git+{repository.as_uri()}", ["--no-index", "--no-build-isolation", "--no-compile"]
+    run(programs / "pip", "install", *offline, url, f"{url}#subdirectory=npc-termy")
+    shutil.rmtree(repository)
+
+    assert run(programs / "npc-forge", "--version") == f"npc-forge, version {__version__}\n"
+    assert run(programs / "termy", "--npc", npc_folder({"input": ["hello"], "output": "Hi."}), "hello") == "Hi.\n"
+    [installed] = programs.parent.glob("lib/*/site-packages/npc_termy")
+    source = ROOT / "npc-termy/npc_termy"
+    assert all((installed / file.relative_to(source)).exists() for file in source.rglob("*.json"))
 
 
 def test_a_created_plugin_builds_and_is_found(environment, build_wheel):

@@ -54,7 +54,7 @@ def test_two_settings_are_enough_for_termy_itself(run_termy, model):
 def test_an_enabled_model_whose_plugin_is_missing(run_termy, tmp_path, write_files):
     write_files(tmp_path / "broken", {"npcforge_llm.py": "raise ImportError"})
     steps = run_termy("-g", "say hi", status=121, PYTHONPATH=str(tmp_path / "broken")).stderr
-    assert ("pip install ./plugins/npcforge-llm" in steps, "npc-forge config" in steps) == (True, False)
+    assert ("pip install . ./plugins/npcforge-llm" in steps, "npc-forge config" in steps) == (True, False)
 
 
 def test_a_match_neither_asks_the_model_nor_loads_what_would(run_termy, model):

@@ -29,7 +29,8 @@ def _steps(npc: Npc, name: str) -> str:
     settings = npc.config.options.get("llm", {})
     is_enabled = settings.get("enabled") is True
     steps = [
-        "pip install ./plugins/npcforge-llm    # in NPC-Forge's source folder, unless npc-forge plugins lists llm",
+        # Without the core's path, a pip of another environment would ask the index for somebody's "npc-forge".
+        "pip install . ./plugins/npcforge-llm    # in NPC-Forge's source folder; for uv or pipx, see docs/install.md",
         *[f"npc-forge config {name} llm.model NAME    # its name on the server"] * (not settings.get("model")),
         *[f"npc-forge config {name} llm.enabled true"] * (not is_enabled),
     ]
