@@ -28,7 +28,7 @@ class Session:
             return {**(stored or {}), **state}
         except FileNotFoundError:
             return None
-        except (OSError, ValueError, StateError) as error:
+        except (OSError, ValueError, RecursionError, StateError) as error:
             raise StateError(f"{self._path} cannot be read: {error} Delete it to start afresh.") from error
 
     def write(self, state: Mapping[str, Any]) -> None:

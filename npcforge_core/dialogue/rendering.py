@@ -251,5 +251,5 @@ def _percent_encoded(text: str, keep: bytes) -> str:
 def _as_number(value: Any) -> float:
     try:
         return float(value or 0)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         return 0

@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from npcforge_core.dialogue.reply import Reply
 from npcforge_core.errors import StateError
-from npcforge_core.matching.request import Candidate, Referent
+from npcforge_core.matching.request import Candidate, Referent, Status
 
 VERSION = 1
 MOST_REFERENTS = 8
@@ -126,7 +126,7 @@ class State(NamedTuple):
                 speaker=_typed(value.get("speaker", ""), str),
                 note=_typed(value.get("note", ""), str),
             )
-        except (KeyError, TypeError, ValueError, AttributeError, RecursionError) as error:
+        except (KeyError, TypeError, ValueError, AttributeError, OverflowError, RecursionError) as error:
             raise StateError("This is not a conversation state. Pass the `state` of an earlier reply.") from error
 
 
@@ -165,10 +165,12 @@ def _pick_to_json(pick: Pick) -> dict[str, Any]:
 
 
 def _pick(value: Mapping[str, Any]) -> Pick:
+    if value["status"] not in get_args(Status) or value["status"] == "rejected":
+        raise ValueError(value["status"])
     candidate = Candidate(
         _typed(value["intent"], str),
         float(value["confidence"]),
-        status=_typed(value["status"], str),
+        status=value["status"],
         slots=_texts(value["slots"]),
         guessed=[_typed(name, str) for name in value["guessed"]],
         corrections=_texts(value["corrections"]),

@@ -18,7 +18,7 @@ def _holds(wanted: Any, actual: Any) -> bool:
         return actual is not None and str(actual).casefold() == wanted.casefold()
     try:
         number = float(actual or 0)  # a slot's value is text
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         return False
     bounds = wanted if isinstance(wanted, dict) else {"min": wanted, "max": wanted}
     return bool(bounds.get("min", number) <= number <= bounds.get("max", number))
