@@ -3,7 +3,6 @@
 import os
 import shlex
 import sys
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -17,6 +16,7 @@ from npc_termy.shell.changes import Changes
 from npc_termy.shell.context import SharedContext
 from npc_termy.shell.shell_only import ShellOnly
 from npc_termy.shell.user_shell import UserShell
+from npc_termy.shell.workspace import new_workspace
 from npc_termy.speech import Voice
 from npc_termy.stored.memory import Memory
 from npcforge_core import Conversation, Npc, Reply
@@ -78,12 +78,8 @@ class Runner:
         command = reply.command or ""
         if not in_script and not reading.has_placeholders:
             self._shell.remember(command)
-        try:
-            workspace = tempfile.TemporaryDirectory(prefix="termy.", ignore_cleanup_errors=True)
-        except OSError as error:
-            raise TermyError(f"No temporary folder can be made ({error}). Set TMPDIR to one with room.") from error
-        with workspace as name:
-            status, state, changes = self._run_in(Path(name), reply)
+        with new_workspace() as workspace:
+            status, state, changes = self._run_in(workspace, reply)
         changes.apply()
         # What a command named, and what its turn set, stand only if it succeeded.
         if status == 0:
