@@ -129,7 +129,10 @@ def _parse(text: str, place: Place, report: Report, empty: Any) -> tuple[Any, st
     def load(strict: str) -> tuple[Any, str]:
         if not strict.strip():
             return empty, strict
-        return json.loads(strict, object_pairs_hook=build_object, parse_constant=_finite, parse_float=_finite), strict
+        value = json.loads(
+            strict, object_pairs_hook=build_object, parse_constant=_finite, parse_float=_finite, parse_int=_whole
+        )
+        return value, strict
 
     try:
         try:
@@ -163,6 +166,11 @@ def _finite(digits: str) -> float:
     if not math.isfinite(number := float(digits)):
         raise ValueError(digits)
     return number
+
+
+def _whole(digits: str) -> int:
+    _finite(digits)  # sums and comparisons make a float of it
+    return int(digits)
 
 
 def _blank(found: re.Match[str]) -> str:

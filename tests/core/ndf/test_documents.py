@@ -51,6 +51,7 @@ def test_a_list_is_read_under_either_extension(make_npc, name):
         ("dataset_b.jsonl", "/* one */\n/* never closed\n{}", ":2: error"),
         ("dataset_b.json", "[]\n/* never closed\n[]", "Close the comment"),
         ("dataset_b.json", '[{"input": ["a"]},', "The text ends early"),
+        pytest.param("dataset_b.json", f'{{"set": {{"n": {{"add": {10**400}}}}}}}', "A number is too large", id="huge"),
     ],
 )
 def test_errors_name_the_line_and_the_cause(npc_folder, name, text, expected):
