@@ -3,6 +3,7 @@
 import inspect
 import re
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 import click
@@ -14,6 +15,8 @@ from npcforge_gateway import Settings, create_app
 
 PINNED = Path(__file__).with_name("surface.txt")
 PLUGINS = sorted(folder.name.replace("-", "_") for folder in (Path(__file__).parents[2] / "plugins").iterdir())
+# It cannot be installed on a Python that onnxruntime has no wheels for.
+ABSENT = () if find_spec("npcforge_semantic") else ("npcforge_semantic",)
 _PLAIN = str | int | float | bool | None
 
 
@@ -44,7 +47,7 @@ def members(kind):
 
 
 def python():
-    for package in ("npcforge_core", "npcforge_gateway", *PLUGINS):
+    for package in ("npcforge_core", "npcforge_gateway", *set(PLUGINS).difference(ABSENT)):
         for name in getattr(module := import_module(package), "__all__", ()):
             value, path = getattr(module, name), f"{package}.{name}"
             yield path + (signature(value) if inspect.isfunction(value) else "")
@@ -62,7 +65,8 @@ def commands():
         if name not in main.list_commands(context):
             yield f"npc-forge {name} is {command.name}"
             continue
-        yield " ".join(["npc-forge", name, *command.collect_usage_pieces(context)])
+        usage = " ".join(["npc-forge", name, *command.collect_usage_pieces(context)])
+        yield re.sub(r"\[(\[[\w|]+\])\]", r"\1", usage)  # click 8.2 brackets an optional choice twice
         for option in (each for each in command.params if isinstance(each, click.Option)):
             value = "" if option.is_flag else " VALUE"
             yield from (f"npc-forge {name} {flag}{value}" for flag in (*option.opts, *option.secondary_opts))
@@ -80,7 +84,8 @@ def surface():
 
 
 def test_nothing_that_was_promised_is_gone_and_nothing_is_public_by_accident():
-    pinned, current = set(PINNED.read_text(encoding="utf-8").splitlines()), surface()
+    pinned = {line for line in PINNED.read_text(encoding="utf-8").splitlines() if not line.startswith(ABSENT)}
+    current = surface()
     assert sorted(pinned - current) == [], "Programs may rely on these. A line may only grow, by optional parts."
     assert sorted(current - pinned) == [], "Make these private, or document them and write surface.txt again."
 
