@@ -11,6 +11,7 @@ from npcforge_core.dialogue.understanding import Mind, Verdict, is_sure
 from npcforge_core.dialogue.workflow import Step
 from npcforge_core.index.dataset import Dataset
 from npcforge_core.index.wording import opening_prohibition
+from npcforge_core.matching.referents import is_a_set_of_files
 from npcforge_core.matching.request import Candidate, Referent, Status
 from npcforge_core.ndf.calls import is_a_workflow
 from npcforge_core.ndf.model import RISKS, Intent, plain_description
@@ -151,7 +152,12 @@ def _related(mind: Mind, pick: Pick) -> dict[str, Any]:
 def _after(dataset: Dataset, intent: Intent, candidate: Candidate, renderer: Renderer, state: State) -> State:
     # A workflow's `set` waits for its steps, since they may be the very check that allows it.
     variables = {**state.variables, **({} if is_a_workflow(intent) else renderer.assigned())}
-    referents = [*reversed(list(_referents(dataset, intent, candidate))), *state.referents]
+    named = list(_referents(dataset, intent, candidate))
+    referents = [*reversed(named), *state.referents]
+    if candidate.slots:
+        # After "find *.log older than a week", "them" is neither every *.log nor some earlier wildcard.
+        alone = named if len(named) == len(candidate.slots) == 1 else []
+        referents = [each for each in referents if each in alone or not is_a_set_of_files(each)]
     return state._replace(
         context={"keep": state.context, "open": intent.id, "close": ""}[intent.context],
         variables={name: value for name, value in variables.items() if value is not None},

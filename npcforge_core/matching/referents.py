@@ -30,6 +30,9 @@ class Referents:
         meant = next((each for each in possible if self._fits(each, slot, usual_name, usual)), None)
         if meant is None or (usual_name == "glob" and meant.type != "glob" and _WILDCARD.search(meant.value)):
             return None  # the "[" in a file's name would become a wildcard
+        is_plural = self._language.is_clause_word("plurals", pronoun)
+        if is_plural and intent.risk != "read" and meant.family == "path" and not is_a_set_of_files(meant):
+            return None  # "them" is not the last of several files, nor the folder that was searched
         # "it" is no `{file:archive}` if it stands for notes.txt.
         return meant.value if kind is usual or self._is_of_type(meant.value, kind) else None
 
@@ -51,6 +54,11 @@ class Referents:
                 self._forms[value] = [Utterance(quote_value(each), self._language, self._budget) for each in forms]
             self._typed[value, kind] = any(any(kind.find(form, 0)) for form in self._forms[value])
         return self._typed[value, kind]
+
+
+def is_a_set_of_files(referent: Referent) -> bool:
+    """A wildcard, or a value of an author's type that stands for one, as "python" may for `*.py`."""
+    return referent.value.startswith("*.") or (referent.family == "path" and "*" in referent.value)
 
 
 def _is_a_pattern(referent: Referent) -> bool:

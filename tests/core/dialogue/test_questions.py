@@ -151,6 +151,25 @@ def test_it_means_the_latest_path_whichever_intent_can_take_it(make_npc, runs, t
     assert talk(npc, 'touch "a[1].txt"', "delete it").command is None
 
 
+@pytest.mark.parametrize(
+    ("earlier", "command"),
+    [
+        (["find *.log"], "rm *.log"),
+        (["find *.log in src"], None),
+        (["find *.log", "find *.tmp older than 3 days"], None),
+        (["touch a.txt and b.txt"], None),
+    ],
+)
+def test_them_is_only_ever_all_that_was_named(make_npc, runs, talk, earlier, command):
+    files = {"files": {"type": "glob", "many": True}}
+    npc = make_npc(
+        {"patterns": ["find {glob} [in {directory}] [older than {duration}]"], "output": "Found."},
+        {"patterns": ["touch {files}"], "slots": files, "tools": runs("touch <||files||>")},
+        {"patterns": ["delete {files}"], "slots": files, "tools": runs("rm <||files||>")},
+    )
+    assert talk(npc, *earlier, "delete them").command == command
+
+
 def test_it_fits_a_patterns_narrower_type_only_if_its_value_does(make_npc, runs, talk):
     npc = make_npc(
         {"patterns": ["touch {file}"], "tools": runs("touch <||file||>")},

@@ -1,6 +1,7 @@
 // Writing the reply to one piece of a message, and joining the replies to several.
 
 import { canDoWith, openingProhibition } from "../index/intent.js";
+import { isASetOfFiles } from "../matching/referents.js";
 import { candidateOf } from "../matching/request.js";
 import { maxBy, round } from "../python.js";
 import { SEPARATOR } from "../text/formats.js";
@@ -172,7 +173,12 @@ const suggestion = (intent) => ({
 
 /** @type {(moment: Moment, intent: Intent, pick: Candidate) => State} */
 const after = ({ dataset, state }, intent, pick) => {
-  const referents = [...referentsIn(dataset, intent, pick).reverse(), ...state.referents];
+  const named = referentsIn(dataset, intent, pick).reverse();
+  // After "find *.log older than a week", "them" is neither every *.log nor some earlier wildcard.
+  const alone = named.length === 1 && pick.slots.size === 1 ? named : [];
+  const referents = [...named, ...state.referents].filter(
+    (each) => !pick.slots.size || alone.includes(each) || !isASetOfFiles(each),
+  );
   const distinct = new Map(
     referents.map((each) => [JSON.stringify([each.slot, each.type, each.family, each.value]), each]),
   );

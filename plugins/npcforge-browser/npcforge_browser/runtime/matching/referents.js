@@ -18,6 +18,10 @@ const NARROWER = toMap({ integer: "number", ip: "host", ip_address: "host" });
 /** @param {Request} request */
 export const referentsOf = (request) => new Referents(request);
 
+/** A wildcard, or a value of an author's type that stands for one. @param {Referent} referent */
+export const isASetOfFiles = ({ family, value }) =>
+  value.startsWith("*.") || (family === "path" && value.includes("*"));
+
 class Referents {
   #request;
   /** @type {Map<SlotType, Map<string, boolean>>} */
@@ -41,6 +45,8 @@ class Referents {
     const possible = situation.referents.filter((each) => !allowed.length || allowed.includes(each.type));
     const meant = possible.find((each) => this.#fits(each, slot, usualName, usual));
     if (!meant || (usualName === "glob" && meant.type !== "glob" && WILDCARD.test(meant.value))) return null;
+    const isPlural = dataset.language.isClauseWord("plurals", pronoun);
+    if (isPlural && intent.risk !== "read" && meant.family === "path" && !isASetOfFiles(meant)) return null;
     return kind === usual || this.#isOfType(meant.value, kind) ? meant.value : null;
   }
 
