@@ -117,6 +117,15 @@ def test_history_aliases_and_jobs_are_the_users_own(shell, bot):
     assert "not on your own shell" in shell.type("kill %1; termy -y reload")
 
 
+def test_the_shell_keeps_its_output_after_a_piped_script(shell):
+    assert "\n42" in shell.type("echo 'say hi' | termy; expr 40 + 2")
+
+
+@pytest.mark.parametrize("name", ["zsh"], indirect=True)
+def test_zsh_takes_a_question_mark_for_text(shell):
+    assert shell.output("termy where am I?") == str(Path.cwd())
+
+
 def test_the_key_turns_the_line_into_its_command(shell, made):
     shell.child.send(f'create "Tom\'s \\ $notes"{KEY}')
     shell.child.expect_exact("touch")

@@ -1,6 +1,6 @@
 # termy for zsh. In ~/.zshrc: eval "$(termy --init zsh)"
 
-termy() {
+function termy {
   local _termy_folder _termy_status=0 _termy_kind _termy_name _termy_value
   _termy_folder=$(command mktemp -d "${TMPDIR:-/tmp}/termy.XXXXXXXX") || {
     command termy "$@"
@@ -9,7 +9,8 @@ termy() {
   {
     builtin fc -l -10000 >|"$_termy_folder/history" 2>/dev/null || true
     builtin alias >|"$_termy_folder/alias"
-    builtin jobs -l >|"$_termy_folder/jobs"
+    # In a subshell: at the end of a pipeline, `jobs` can make zsh lose its own standard output for good.
+    (builtin jobs -l) >|"$_termy_folder/jobs"
     : >|"$_termy_folder/changes"
     TERMY_HANDOFF=1:zsh:$_termy_folder command termy "$@" || _termy_status=$?
 
@@ -29,6 +30,9 @@ termy() {
   }
   return $_termy_status
 }
+
+# Or zsh would refuse `termy is git installed?`, since no file fits "installed?".
+alias termy='noglob termy'
 
 _termy_define_deactivate() {
   deactivate() {
