@@ -12,7 +12,7 @@ import npcforge_core
 from npc_termy import screen
 from npc_termy.exits import USAGE, TermyError
 from npc_termy.options import WITHOUT_A_REQUEST, Options
-from npc_termy.reading.reader import MAY_REFER, Reader, Reading
+from npc_termy.reading.reader import Reader, Reading
 from npcforge_core import Npc, NpcNotFoundError, StateError
 
 if TYPE_CHECKING:
@@ -80,12 +80,7 @@ def _gateway_url(npc: Npc | None, options: Options) -> str:
         with suppress(OSError):
             is_own = b'"url"' in (npc.folders[1] / "config.json").read_bytes()
             url = str(configured) if is_own else ""
-    return "" if url == "off" or _is_steered(options) else url
-
-
-def _is_steered(options: Options) -> bool:
-    is_chosen = options.value("--interpreter") in ("d", "p") or options.value("--decomposer") == "p"
-    return is_chosen or any(flag in options for flag in ("--generate", "--context", "--agent"))
+    return "" if url == "off" or options.steers_the_model else url
 
 
 def _remote_reader(npc: Npc, name: str, options: Options) -> "RemoteReader | None":
@@ -104,25 +99,19 @@ def _answer(npc: Npc, name: str, options: Options, remote: "RemoteReader | None"
         from npc_termy.interaction.script import read_lines
 
         lines = read_lines()
-    if not any(text.strip() for _, text in lines):
+    texts = [text for _, text in lines]
+    if not any(map(str.strip, texts)):
         raise TermyError('Say what you want, as in: termy "show me the current date and time"', USAGE)
     reader = remote or _local_reader(npc, options)
     if remote:
-        _set_what_is_kept(remote, options, [text for _, text in lines])
+        remote.choose_what_is_kept(options, texts)
 
     if "--json" in options:
-        memory = _memory(name, options) if "--session" in options else None
-        start = memory.recall() if memory else {}
-        reading = reader.read_all([text for _, text in lines], Reading.start(start))
-        if memory:
-            memory.record(start, reading.reply)
-        command = None if reading.has_placeholders else reading.reply.command
-        sys.stdout.write(json.dumps(reading.reply.to_dict() | {"command": command}) + "\n")
-        return 0
+        return _write_json(reader, texts, _memory(name, options) if "--session" in options else None)
     if "--print" in options:
         from npc_termy.interaction.printing import print_command
 
-        return print_command(reader, lines, _memory(name, options).recall(), options.value("--shell"))
+        return print_command(reader, texts, _memory(name, options).recall(), options.value("--shell"))
 
     from npc_termy.shell.running import Runner
 
@@ -141,14 +130,14 @@ def _answer(npc: Npc, name: str, options: Options, remote: "RemoteReader | None"
     return Exchange(reader, runner, place).handle(lines[0][1])
 
 
-def _set_what_is_kept(remote: "RemoteReader", options: Options, texts: Sequence[str]) -> None:
-    """A gateway cannot read a session without adding to it, so `--print` uses one only for a word such as "it"."""
-    is_named = "--session" in options or ("--json" not in options and bool(os.environ.get("TERMY_SESSION")))
-    remote.keeps_questions = is_named and len(texts) == 1 and "--print" not in options
-    if len(texts) == 1 and "--json" in options:
-        remote.uses_a_session = is_named
-    elif len(texts) == 1 and "--print" in options:
-        remote.uses_a_session = bool(re.search(MAY_REFER, texts[0]))
+def _write_json(reader: Reader, texts: Sequence[str], memory: "Memory | None") -> int:
+    start = memory.recall() if memory else {}
+    reading = reader.read_all(texts, Reading.start(start))
+    if memory:
+        memory.record(start, reading.reply)
+    command = None if reading.has_placeholders else reading.reply.command
+    sys.stdout.write(json.dumps(reading.reply.to_dict() | {"command": command}) + "\n")
+    return 0
 
 
 def _memory(npc: str, options: Options) -> "Memory":
@@ -177,7 +166,7 @@ def _local_reader(npc: Npc, options: Options) -> Reader:
         from npc_termy.fallback.reader import FallbackReader
 
         return FallbackReader(npc, options)
-    if _is_steered(options) or "--interpreter" in options:
+    if options.steers_the_model or "--interpreter" in options:
         from npc_termy.fallback.absence import explain_absence
 
         explain_absence(npc, options, _wanted(options))

@@ -109,6 +109,11 @@ class Options:
     def yes(self) -> bool:
         return "--yes" in self or os.environ.get("TERMY_YES") == "1"
 
+    @property
+    def steers_the_model(self) -> bool:
+        is_chosen = self.value("--interpreter") in ("d", "p") or self.value("--decomposer") == "p"
+        return is_chosen or any(flag in self for flag in ("--generate", "--context", "--agent"))
+
     def _take(self, word: str) -> None:
         spelt, attached = self._split(word)
         name = _SHORT.get(spelt, spelt)

@@ -45,6 +45,8 @@ def progress() -> Iterator[Callable[[str], None]]:
 
     def report(text: str) -> None:
         global _to_end_the_line
+        if columns := os.get_terminal_size(2).columns:  # a line that wraps cannot be written over
+            text = text[: columns - 1]
         _show(text, _DIM, end="\r")
         _to_end_the_line = " " * len(text) + "\r"
 

@@ -23,6 +23,7 @@ def test_enter_is_not_enough_to_destroy(terminal, made, keys, status):
     child = terminal("termy delete a.txt")
     child.expect_exact("\x1b[1;31m! Destructive")
     child.answer("[y/N] ", "maybe\r")
+    child.expect_exact("Answer y, e, o or n.")
     child.answer("[y/N] ", keys)
     assert (child.finish(), made()) == (status, ["a.txt"] if status else [])
 
@@ -143,3 +144,10 @@ def test_a_command_has_the_whole_terminal_after_a_prompt(terminal, bot):
     child = terminal("unset COLUMNS; termy go on")
     child.answer("[Y/n] ", "\r")
     assert child.finish() == 0
+
+
+def test_progress_fits_a_narrow_terminal(terminal, bot):
+    bot(dict.fromkeys(map("job {}".format, range(1100)), "true"))
+    child = terminal("stty cols 20; NO_COLOR=1 termy --print say hi")
+    assert (child.finish(), "Preparing" in child.before) == (0, True)
+    assert max(map(len, child.before.splitlines())) < 20

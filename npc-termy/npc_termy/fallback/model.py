@@ -24,10 +24,9 @@ _BULLET = r"^\s*(?:[-*•]|\d{1,2}[.)])\s+"
 
 
 class Model:
-    def __init__(self, reader: Reader, options: Options, *, is_forced: bool) -> None:
+    def __init__(self, reader: Reader, options: Options) -> None:
         self._reader = reader
         self._options = options
-        self._is_forced = is_forced
         self._answers: dict[str, Reply] = {}
         self._splits: dict[str, list[str]] = {}
         self._has_left_one_open = False
@@ -35,7 +34,7 @@ class Model:
 
     def answer(self, text: str, before: Reading, on_text: Callable[[str], None] | None) -> Reading:
         if self._has_left_one_open:  # nothing will run, so nobody is kept waiting for the rest
-            if self._is_forced:
+            if self._reader.is_forced:
                 return composing.refused(before, "The language model was not asked, after the failure above.")
             return self._reader.complete(self._reader.attempt(text, before), text, before)
         if earlier := self._answers.get(text):

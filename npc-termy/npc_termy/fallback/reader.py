@@ -77,7 +77,7 @@ class FallbackReader(Reader):
     def _model(self) -> "Model":
         from npc_termy.fallback.model import Model
 
-        return Model(self, self._options, is_forced=self.is_forced)
+        return Model(self, self._options)
 
     @contextmanager
     def _in_a_part(self) -> Iterator[None]:

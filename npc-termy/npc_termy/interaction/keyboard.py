@@ -43,6 +43,7 @@ class Keyboard:
             for word in ("yes", "no", *extras, "cancel", "quit"):
                 if answer.lower() in (word, word[0]):
                     return "no" if word in ("cancel", "quit") else word
+            screen.note(f"Answer {', '.join(word[0] for word in ('yes', *extras))} or n.")
         return "no"
 
     def edit(self, command: str) -> str | None:

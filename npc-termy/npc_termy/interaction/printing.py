@@ -11,8 +11,7 @@ from npc_termy.reading.reader import TERMINAL, Reader, Reading
 from npcforge_core import printable
 
 
-def print_command(reader: Reader, lines: Sequence[tuple[int, str]], state: Mapping[str, Any], shell: str) -> int:
-    texts = [text for _, text in lines]
+def print_command(reader: Reader, texts: Sequence[str], state: Mapping[str, Any], shell: str) -> int:
     if shell:  # from the key, on a line that may begin with termy's own name
         from npc_termy.reading.phrasing import unquoted
 

@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import PurePath
 from typing import Any
 
 from npc_termy import screen
 from npc_termy.exits import TermyError
+from npc_termy.options import Options
 from npc_termy.reading import referents
 from npc_termy.reading.reader import GATEWAY_KEY, MAY_REFER, Reader, Reading
 from npc_termy.remote.gateway import Gateway, GatewayError
@@ -26,13 +27,24 @@ class RemoteReader(Reader):
 
     def __init__(self, here: Reader, gateway: Gateway) -> None:
         super().__init__(npc := here.npc)
-        self.uses_a_session = True
-        self.keeps_questions = False
+        self._uses_a_session = True
+        self._keeps_questions = False
         """Whether a later run may answer a question that this one leaves open."""
         self._here = here
         self._gateway = gateway
         self._is_installed = npc.name == gateway.npc  # if not, `npc` only lends its tools
         self._has_failed = False
+
+    def choose_what_is_kept(self, options: Options, texts: Sequence[str]) -> None:
+        """A gateway cannot read a session without adding to it, so `--print` uses one only for a word such as "it"."""
+        if len(texts) > 1:
+            return
+        is_named = "--session" in options or ("--json" not in options and bool(os.environ.get("TERMY_SESSION")))
+        self._keeps_questions = is_named and "--print" not in options
+        if "--json" in options:
+            self._uses_a_session = is_named
+        elif "--print" in options:
+            self._uses_a_session = bool(re.search(MAY_REFER, texts[0]))
 
     def read(self, text: str, before: Reading) -> Reading:
         here = self._here
@@ -73,7 +85,7 @@ class RemoteReader(Reader):
         return bool(may_refer and referents.meant(self.attempt(text, before), before.reply.state, text))
 
     def _ask(self, text: str, before: Reading, link: dict[str, Any]) -> Reading:
-        reply, typed = self._converse(text, link["session"] if self.uses_a_session else None)
+        reply, typed = self._converse(text, link["session"] if self._uses_a_session else None)
 
         folder = referents.folder_after(reply, before.folder)
         if reply.slots:
@@ -91,7 +103,7 @@ class RemoteReader(Reader):
             try:
                 answer = self.clarify(reply) if reply.reason or reply.missing else None
             finally:  # after Ctrl-C too, or the next request, whatever it was, could be taken for the value
-                if session and reply.missing and not answer and not self.keeps_questions:
+                if session and reply.missing and not answer and not self._keeps_questions:
                     with suppress(GatewayError):
                         self._gateway.forget(session)
             if not answer:
@@ -103,7 +115,7 @@ class RemoteReader(Reader):
         state = dict(Conversation(self.npc, state=before.reply.state).state)
         state.update(context="", question=None)
         state.pop("speaker", None)  # or that member's tools would run the gateway's calls
-        if not reply.slots or reply.missing or not self.uses_a_session:
+        if not reply.slots or reply.missing or not self._uses_a_session:
             return state
         if self._is_installed:
             local = before

@@ -13,7 +13,7 @@ from npc_termy.reading import referents, states
 from npc_termy.reading.reader import GATEWAY_KEY
 from npcforge_core import Reply, Session, StateError
 
-FORGOTTEN_AFTER = 30 * 60  # seconds
+_FORGOTTEN_AFTER = 30 * 60  # seconds
 _PREFIX = "terminal@"
 _KEY, _VERSION = "termy", 1  # what termy adds to the stored state
 _ANSWER_KEY, _ANSWER_VERSION = "termy_answer", 1
@@ -100,7 +100,7 @@ class Memory:
 
     def _read(self) -> tuple[dict[str, Any], dict[str, float]]:
         """The state without what has expired, and when each referent was last named."""
-        Session.forget_idle(prefix=_PREFIX, seconds=FORGOTTEN_AFTER)
+        Session.forget_idle(prefix=_PREFIX, seconds=_FORGOTTEN_AFTER)
         try:
             state = dict(self._session.read() or {})
         except StateError:
@@ -116,7 +116,7 @@ class Memory:
         if not state:
             return {}, {}
 
-        expired = {value for value, when in named_at.items() if time.time() - when > FORGOTTEN_AFTER}
+        expired = {value for value, when in named_at.items() if time.time() - when > _FORGOTTEN_AFTER}
 
         def holds(referent: referents.Referent) -> bool:
             return referent["value"] not in expired and not (has_moved and referents.is_relative(referent))
