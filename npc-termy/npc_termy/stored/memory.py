@@ -111,7 +111,7 @@ class Memory:
         try:
             named_at = {value: float(when) for value, when in own["named_at"].items()} if own else {}
             has_moved = bool(own) and (own["version"] != _VERSION or own["folder"] != referents.working_folder())
-        except (KeyError, TypeError, ValueError, AttributeError):
+        except (KeyError, TypeError, ValueError, AttributeError, OverflowError):
             return state | {"referents": []}, {}
         if not state:
             return {}, {}
