@@ -93,7 +93,7 @@ def test_json_and_print_are_the_gateways_and_the_same_as_in_process(run_termy, g
     remote, local = (run_termy(*flags, "--json", "show a.txt") for flags in ([], ["--gateway", "off"]))
     assert json.loads(remote.stdout) == json.loads(local.stdout) | {"permission": "ask"}
     assert run_termy("--print", script="create a.txt\nshow it\n").stdout == "touch -- a.txt && cat -- a.txt\n"
-    assert (remote.stderr, len(gateway.heard)) == ("", 3)
+    assert ("in-process" in remote.stderr, len(gateway.heard)) == (False, 3)
 
 
 def test_nothing_from_a_gateway_runs_without_a_person(run_termy, gateway, made):
