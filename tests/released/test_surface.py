@@ -17,6 +17,16 @@ PINNED = Path(__file__).with_name("surface.txt")
 PLUGINS = sorted(folder.name.replace("-", "_") for folder in (Path(__file__).parents[2] / "plugins").iterdir())
 # It cannot be installed on a Python that onnxruntime has no wheels for.
 ABSENT = () if find_spec("npcforge_semantic") else ("npcforge_semantic",)
+# The engine's own modules share these, so they have no underscore. The docs leave them out, and they may change.
+UNPROMISED = {
+    "Candidate": {"standing", "yields"},
+    "Config": {"from_settings", "settings"},
+    "Intent": {"acts", "can_do_with", "from_json", "lacks_a_value", "slot_behind", "slot_tags", "to_json"},
+    "Place": {"at"},
+    "Request": {"corrections", "dataset", "evoked", "moods", "situation", "utterance", "values_of"},
+    "Slot": {"usual_type"},
+    "ToolCall": {"step"},
+}
 _PLAIN = str | int | float | bool | None
 
 
@@ -51,7 +61,9 @@ def python():
         for name in getattr(module := import_module(package), "__all__", ()):
             value, path = getattr(module, name), f"{package}.{name}"
             yield path + (signature(value) if inspect.isfunction(value) else "")
-            yield from (path + member for member in (members(value) if inspect.isclass(value) else ()))
+            for member in members(value) if inspect.isclass(value) else ():
+                if re.search(r"\w+", member)[0] not in UNPROMISED.get(name, ()):
+                    yield path + member
     yield f"npcforge_core.Conversation{signature(import_module('npcforge_core').Conversation)}"
     for name, hook in vars(hookspecs).items():
         if hasattr(hook, "npcforge_spec"):
