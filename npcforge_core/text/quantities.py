@@ -8,7 +8,7 @@ from npcforge_core.text.utterance import Utterance
 
 # "1,200" has a separator and "21,5" a decimal comma, whatever the language. Currency, "%" and "°" are left out.
 _DIGITS = re.compile(
-    r"(?P<sign>[-+]?)[$€£¥]?(?:(?P<grouped>\d{1,3}(?:,\d{3})+(?:\.\d+)?)|(?P<plain>\d+(?:\.\d+|,\d\d?)?|\.\d+))[%°€]?",
+    r"(?P<sign>[-+]?)[$€£¥#]?(?:(?P<grouped>\d{1,3}(?:,\d{3})+(?:\.\d+)?)|(?P<plain>\d+(?:\.\d+|,\d\d?)?|\.\d+))[%°€]?",
     re.ASCII,
 )
 _ATTACHED_UNIT = re.compile(r"(\d{1,15}(?:\.\d{1,9})?)-?([^\W\d]+)")

@@ -8,7 +8,7 @@ WORD = "word"
 
 # The first that fits wins. Each is linear: no quantifier can take the same text as its neighbour.
 _SHAPES = {
-    "number": r"[-+]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?",
+    "number": r"[-+#]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?",
     "quantity": r"\d+(?:\.\d+)?-?[a-z%°€]{1,12}(?:\d+[a-z]{1,3}){0,3}|[$€£¥]\d[\d.,]*",
     "url": r"[a-z][a-z0-9+.-]{0,15}://\S+|www\.[\w-]+\.\S+",
     "email": r"[\w.%+-]+@[\w-]+(?:\.[\w-]+)+",

@@ -6,6 +6,7 @@ import pytest
     [
         ("number", "-3.5", "-3.5"),
         ("number", "1,200", "1200"),
+        ("integer", "#1042", "1042"),
         ("number", "two hundred and forty-one", "241"),
         ("number", "three thousand twelve", "3012"),
         ("number", "many", None),

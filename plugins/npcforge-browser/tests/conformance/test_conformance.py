@@ -25,7 +25,7 @@ ENDINGS = [" please", "?", "!", ". It has been a week.", " except that", " now",
 LINKS = ["; ", "\n", " and ", " and then ", "? ", ", ", ". ", " because "]
 ODDITIES = [
     *"éßİǆﬁ你🎺٣½’\u0301\xa0\u2028\x1f\0\ud83c\\'\"()*",
-    *["“a b”", "$1", "%s", "-3", "1,200.50", "2.0", "1e3", "<||username||>", "__proto__", "constructor", "</script>"],
+    *["“a b”", "$1", "%s", "-3", "1,200.50", "2.0", "#12", "<||username||>", "__proto__", "constructor", "</script>"],
     *["https://a.example/b?c=d", "a@b.example", "../x.tar.gz", "10.0.0.1"],
 ]
 PAST_THE_LIMITS = ["a" * 10_001, "🎺" * 10_000, "hello; " * 101, "a b " * 2400, "(" * 5000]

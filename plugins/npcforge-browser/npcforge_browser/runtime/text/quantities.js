@@ -7,7 +7,7 @@ import { fixed, isDigits, regex, rstrip, sum, toFloat } from "../python.js";
  * @typedef {[end: number, digits: string]} Quantity
  */
 
-const DIGITS = /^([-+]?)[$€£¥]?(?:(\d{1,3}(?:,\d{3})+(?:\.\d+)?)|(\d+(?:\.\d+|,\d\d?)?|\.\d+))[%°€]?$/;
+const DIGITS = /^([-+]?)[$€£¥#]?(?:(\d{1,3}(?:,\d{3})+(?:\.\d+)?)|(\d+(?:\.\d+|,\d\d?)?|\.\d+))[%°€]?$/;
 const ATTACHED_UNIT = regex(/(\d{1,15}(?:\.\d{1,9})?)-?([^\W\d]+)/g);
 const LONGEST_AMOUNT = 18;
 const MOST_TERMS = 4;

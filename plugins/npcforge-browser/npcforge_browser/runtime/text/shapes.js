@@ -6,7 +6,7 @@ export const WORD = "word";
 
 // The first that fits wins.
 const SHAPES = Object.entries({
-  number: /[-+]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?/,
+  number: /[-+#]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?/,
   quantity: /\d+(?:\.\d+)?-?[a-z%°€]{1,12}(?:\d+[a-z]{1,3}){0,3}|[$€£¥]\d[\d.,]*/,
   url: /[a-z][a-z0-9+.-]{0,15}:\/\/\S+|www\.[\w-]+\.\S+/,
   email: /[\w.%+-]+@[\w-]+(?:\.[\w-]+)+/,
