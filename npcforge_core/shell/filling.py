@@ -34,7 +34,9 @@ class _Filler:
     def render(self, fragment: Fragment, respell: Callable[[str], str] = str) -> str:
         """The filled fragment, with the author's own source passed through `respell`."""
         edits = [self._hole(hole, fragment.source) for hole in fragment.holes] + fragment.guards
-        edits += [(start, end, escape(self.render(inside), "`")) for start, end, inside in fragment.backticks]
+        for start, end, inside, quoting in fragment.backticks:
+            # Between double quotes, bash can misread a bare `$(` or `"` before it has taken the backslashes off.
+            edits.append((start, end, escape(self.render(inside), '`$"' if quoting == "double" else "`")))
         for heredoc in fragment.heredocs:
             edits += self._heredoc(heredoc)
         pieces, done = [], 0
@@ -67,6 +69,8 @@ class _Filler:
 
     def _is_unsafe(self, hole: Hole) -> bool:
         """Whether quoting in place cannot be trusted: inside `${...}` its rules vary with operator and version."""
+        if hole.nested and "=(" in self.script.root.source and "\\" in quote(hole.text, nested=True):
+            return True  # Bash reads an array within a substitution twice, and loses escapes on the way.
         return self.script.is_doubtful or hole.in_parameter
 
     def _bare(self, hole: Hole, source: str) -> str:

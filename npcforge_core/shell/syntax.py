@@ -99,7 +99,7 @@ class Fragment:
         self.first_hole = first_hole  # How many holes come before it.
         self.holes: list[Hole] = []
         self.guards: list[Edit] = []  # They keep the author's source from swallowing the start of a value.
-        self.backticks: list[tuple[int, int, Fragment]] = []
+        self.backticks: list[tuple[int, int, Fragment, Quoting]] = []
         self.heredocs: list[Heredoc] = []
 
 

@@ -211,7 +211,7 @@ class WordReader:
         source = re.sub(r'\\([\\`$"])' if quoting == "double" else r"\\([\\`$])", r"\1", escaped)
         inside = Fragment(source, self.holes_before(start))
         if HOLE in source:
-            self.fragment.backticks.append((start, self.at, inside))
+            self.fragment.backticks.append((start, self.at, inside, quoting))
         self.expect("`")
         word.substitutions.append(type(self)(self.script, inside, nested=True).substitution(""))
         word.text += UNKNOWN

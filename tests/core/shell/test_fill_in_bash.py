@@ -113,6 +113,16 @@ def test_quotes_survive_backticks_within_an_array(bash, parts, text):
     assert bash.output(PRELUDE + fill(parts(template, text))) == f"<<<{text}>>>"
 
 
+def test_substitutions_within_quoted_backticks_keep_their_escapes(bash, parts):
+    template = r'''p "`case a in a) p \"\$(f() { p \"\$(for y in §; do p \"\$y\"; done)\"; }; f)\";; esac`"'''
+    assert bash.output(PRELUDE + fill(parts(template, "a'&z"))) == "<<<<a'&z>>>>"
+
+
+def test_an_apostrophe_survives_an_array_within_a_substitution(bash, parts):
+    template = """p "$(a=(§ '§'); p "${a[@]}")\""""
+    assert bash.output(PRELUDE + fill(parts(template, "it's"))) == "<<it's><it's>>"
+
+
 @pytest.mark.parametrize("operator", [">", ">>", ">&", "1>&", "&>"])
 @pytest.mark.parametrize("name", ["a b", "$(touch canary)", "*"])
 def test_redirection_target(bash, parts, operator, name):
