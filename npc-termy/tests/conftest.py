@@ -117,8 +117,16 @@ def only_programs(tmp_path, monkeypatch, stand_in):
     return keep
 
 
+def has_gnu_readline():
+    """Asked of another process, since importing readline sets LINES and COLUMNS."""
+    return "GNU" in subprocess.getoutput(f"'{sys.executable}' -c 'import readline; print(readline.__doc__)'")
+
+
 class Terminal(pexpect.spawn):
     def answer(self, prompt, keys):
+        if keys == "e\r" and not has_gnu_readline():
+            self.close(force=True)
+            pytest.skip("needs GNU readline, without which termy edits in $EDITOR")
         self.expect_exact(prompt)
         self.send(keys)
 

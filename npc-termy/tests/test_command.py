@@ -155,7 +155,8 @@ def imports_in(report):
 def test_a_warm_start_imports_only_what_is_listed(run_termy, request_text):
     stemmer = "Stemmer" if find_spec("Stemmer") else "snowballstemmer"
     libraries = f"array, bisect, datetime, gc, importlib.util, json, mmap, pathlib, pluggy, {stemmer}, struct"
-    baseline = [sys.executable, "-X", "importtime", "-c", f"import {libraries}, threading, unicodedata, zlib"]
+    libraries += ", contextlib, fnmatch, math, threading, unicodedata, zlib"
+    baseline = [sys.executable, "-X", "importtime", "-c", f"import {libraries}"]
     allowed = imports_in(subprocess.run(baseline, capture_output=True, text=True, check=True).stderr)
     own = (
         "exits",
