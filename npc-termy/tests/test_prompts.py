@@ -147,7 +147,9 @@ def test_a_command_has_the_whole_terminal_after_a_prompt(terminal, bot):
 
 
 def test_progress_fits_a_narrow_terminal(terminal, bot):
-    bot(dict.fromkeys(map("job {}".format, range(1100)), "true"))
-    child = terminal("stty cols 20; NO_COLOR=1 termy --print say hi")
+    bot({})
+    # A quick build shows no progress.
+    termy = "import npcforge_core.layers as l, npc_termy.main as m; l._QUIET_SECONDS = 0; m.main()"
+    child = terminal(f"stty cols 20; NO_COLOR=1 python -c '{termy}' --print say hi")
     assert (child.finish(), "Preparing" in child.before) == (0, True)
     assert max(map(len, child.before.splitlines())) < 20
