@@ -43,7 +43,7 @@ def varied(sentences, chance):
     for _ in range(chance.choice([0, 0, 1, 1, 1, 2, 3])):
         words = text.split(" ")
         at = chance.randrange(len(words))
-        word = chance.choice([chance.choice(ODDITIES), chance.choice(chance.choice(sentences).split(" ")), "it", "not"])
+        word = chance.choice(chance.choice([ODDITIES, chance.choice(sentences).split(" "), ["it", "them", "not"]]))
         text = chance.choice(
             [
                 with_a_typo(text, chance),
