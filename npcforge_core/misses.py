@@ -44,9 +44,8 @@ class MissLog:
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with os.fdopen(os.open(self.path, _FLAGS, 0o600), "ab", buffering=0) as file:
                 line = json.dumps({"version": VERSION, **miss._asdict()}).encode() + b"\n"
-                if (written := file.write(line)) < len(
-                    line
-                ):  # the disk is full, and the stub would spoil the next line
+                written = file.write(line)
+                if written < len(line):  # the disk is full, and the stub would spoil the next line
                     file.truncate(file.tell() - written)
                 elif file.tell() > _FILE_BYTES:
                     self._retire(file.fileno())

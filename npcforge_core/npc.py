@@ -18,7 +18,7 @@ from npcforge_core.faults import cause_of, expect
 from npcforge_core.index.dataset import Dataset
 from npcforge_core.limits import MESSAGE_CHARACTERS
 from npcforge_core.matching.request import Candidate, Request
-from npcforge_core.ndf.model import Config, Intent
+from npcforge_core.ndf.model import Config, Intent, plain_description
 from npcforge_core.registry import Location
 from npcforge_core.routers import Router, Routing, Voice
 from npcforge_core.tools.protocol import Tool
@@ -219,4 +219,4 @@ class Npc:
     def _option(self, pick: Pick, reply: Reply) -> Option:
         intent = self._mind.intent(pick)
         examples = [self._mind.layers[pick.layer].wording(intent.id).phrase, *intent.examples]
-        return Option(reply, "" if "<||" in intent.description else intent.description, list(dict.fromkeys(examples)))
+        return Option(reply, plain_description(intent), list(dict.fromkeys(examples)))

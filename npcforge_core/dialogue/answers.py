@@ -151,7 +151,7 @@ def _related(mind: Mind, pick: Pick) -> dict[str, Any]:
 
 def _after(dataset: Dataset, intent: Intent, candidate: Candidate, renderer: Renderer, state: State) -> State:
     # A workflow's `set` waits for its steps, since they may be the very check that allows it.
-    variables = {**state.variables, **({} if is_a_workflow(intent) else renderer.assigned())}
+    state = state.with_variables({} if is_a_workflow(intent) else renderer.assigned())
     named = list(_referents(dataset, intent, candidate))
     referents = [*reversed(named), *state.referents]
     if candidate.slots:
@@ -160,7 +160,6 @@ def _after(dataset: Dataset, intent: Intent, candidate: Candidate, renderer: Ren
         referents = [each for each in referents if each in alone or not is_a_set_of_files(each)]
     return state._replace(
         context={"keep": state.context, "open": intent.id, "close": ""}[intent.context],
-        variables={name: value for name, value in variables.items() if value is not None},
         referents=list(dict.fromkeys(referents))[:MOST_REFERENTS],
     )
 

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from npcforge_core.dialogue.environment import Environment
 from npcforge_core.dialogue.reply import ToolCall
 from npcforge_core.dialogue.results import ResultError, Results
-from npcforge_core.dialogue.state import State, tidied
+from npcforge_core.dialogue.state import State
 from npcforge_core.errors import LimitError
 from npcforge_core.index.dataset import Dataset
 from npcforge_core.index.tables import encode, scatter
@@ -81,7 +81,7 @@ class Renderer:
         for name, value in self._intent.assignments.items():
             if isinstance(value, dict):
                 value = _as_number(self._variables.get(name)) + value["add"]
-            values[name] = self.prose(value) if isinstance(value, str) else tidied(value)
+            values[name] = self.prose(value) if isinstance(value, str) else value
         return values
 
     def tool(self, authored: Mapping[str, Any]) -> tuple[dict[str, Any], ToolCall]:

@@ -80,7 +80,7 @@ class State(NamedTuple):
 
     def with_variables(self, variables: Mapping[str, Any]) -> "State":
         """None unsets one."""
-        merged = {**self.variables, **tidied(dict(variables))}
+        merged = {**self.variables, **_tidied(dict(variables))}
         return self._replace(variables={name: value for name, value in merged.items() if value is not None})
 
     def with_recent(self, exchanges: Sequence[Exchange]) -> "State":
@@ -130,12 +130,12 @@ class State(NamedTuple):
             raise StateError("This is not a conversation state. Pass the `state` of an earlier reply.") from error
 
 
-def tidied(value: Any) -> Any:
+def _tidied(value: Any) -> Any:
     """2.0 is 2, as it would be once a save game had been through JavaScript."""
     if isinstance(value, dict):
-        return {key: tidied(part) for key, part in value.items()}
+        return {key: _tidied(part) for key, part in value.items()}
     if isinstance(value, list):
-        return [tidied(part) for part in value]
+        return [_tidied(part) for part in value]
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 

@@ -257,7 +257,5 @@ def _as_option(slot: str, reading: Reading) -> _Move:
     values = [step for step in reading.steps if isinstance(step, Filling)]
     positions = [each.position for each in literals] + [at for each in values for at in (each.start, each.end - 1)]
     start, end = min(positions), max(positions) + 1
-    filling = (values[0] if values else Filling(slot, start, start, _FLAG, "evident"))._replace(
-        phrase=range(start, end)
-    )
-    return start, end, Reading(reading.gain, (*literals, filling))
+    filling = values[0] if values else Filling(slot, start, start, _FLAG, "evident")
+    return start, end, Reading(reading.gain, (*literals, filling._replace(phrase=range(start, end))))

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from npcforge_core import Intent, Setup, meets
-from npcforge_quest._story import GUESSED, PREFIX, STAGE, Story, Way
+from npcforge_quest._story import BUILT_IN_TOOLS, GUESSED, PREFIX, STAGE, Story, Way, enabled_tools
 
 
 def surely_known(story: Story) -> dict[str, set[str]]:
@@ -52,7 +52,7 @@ class _Routes:
     def __init__(self, story: Story, setup: Setup) -> None:
         self._story = story
         self._external = setup.config.external
-        self._tools = {name.rpartition(":")[2] for name in setup.config.tools} - {"run_in_terminal", "write_file"}
+        self._tools = set(enabled_tools(setup)).difference(BUILT_IN_TOOLS)
         self._intents = {name: (each, conditions_of(each, setup.intents)) for name, each in setup.intents.items()}
         self.behind = {story["start"]: {story["start"]}}
         """For each stage that can be reached, itself and those that may have come before it."""

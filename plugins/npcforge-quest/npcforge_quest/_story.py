@@ -13,7 +13,7 @@ Kind = Literal["quest", "small talk", "tangent", "break"]
 PREFIX, STAGE, GUESSED = "quest.", "quest.stage", "quest.guessed."
 
 _CATEGORIES: Mapping[str, Kind] = {"small talk": "small talk", "tangent": "tangent", "break": "break"}
-_NOT_FOR_A_GAME = ("run_in_terminal", "write_file")
+BUILT_IN_TOOLS = ("run_in_terminal", "write_file")
 
 
 class Fact(TypedDict):
@@ -102,12 +102,13 @@ def _check_names(story: Story, setup: Setup) -> None:
         _check_tools(stage, setup, ["quest", "stages", name])
 
 
+def enabled_tools(setup: Setup) -> list[str]:
+    return [name.rpartition(":")[2] for name in setup.config.tools]
+
+
 def _check_tools(stage: Stage, setup: Setup, place: list[str]) -> None:
-    tool, enabled = (
-        stage["reward"].get("tool", {}).get("name", ""),
-        [it.rpartition(":")[2] for it in setup.config.tools],
-    )
-    if tool in _NOT_FOR_A_GAME:
+    tool, enabled = stage["reward"].get("tool", {}).get("name", ""), enabled_tools(setup)
+    if tool in BUILT_IN_TOOLS:
         problem = "A reward is given unasked, so it cannot run a command or write a file."
         raise setup.error([*place, "reward"], problem, "Name a tool of the game's.")
     for near in get_close_matches(tool, enabled, n=1, cutoff=0.8) if tool not in enabled else ():

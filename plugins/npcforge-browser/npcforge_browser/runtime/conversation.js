@@ -1,6 +1,6 @@
 // The impure shell around a turn: the gate, the host's tools, and keeping the state.
 
-import { fromJson, toJson, withVariables } from "./dialogue/state.js";
+import { copied, fromJson, toJson, withVariables } from "./dialogue/state.js";
 import { Run } from "./running.js";
 
 /**
@@ -46,7 +46,7 @@ export class Conversation {
 
   /** @param {Variables} variables */
   set(variables) {
-    const copy = JSON.parse(JSON.stringify(variables));
+    const copy = copied(variables);
     this.#before = withVariables(this.#before, copy); // so that a failed tool does not undo it
     this.#state = withVariables(this.#state, copy);
     this.#setMeanwhile &&= { ...this.#setMeanwhile, ...copy };

@@ -71,7 +71,7 @@ export const fromJson = (value) => {
 };
 
 /** @type {(value: any) => any} */
-const copied = (value) => JSON.parse(JSON.stringify(value));
+export const copied = (value) => JSON.parse(JSON.stringify(value));
 
 /** @param {unknown} value */
 function text(value) {

@@ -46,6 +46,9 @@ const isAnOrder = (step) => isClean(step) && step.reply.calls.length > 0 && step
 const lastOf = (steps) => steps[steps.length - 1];
 
 /** @param {string} message */
+const countPieces = (message) => sum(split(message, "requests").map((request) => split(request, "sentences").length));
+
+/** @param {string} message */
 export function checkLength(message) {
   if (size(message) > MESSAGE_CHARACTERS) throw new LimitError("The message is past the limit of 10,000 characters.");
 }
@@ -157,7 +160,7 @@ export class Turn {
    * @param {State} state
    */
   #readMessage(message, state) {
-    if (sum(split(message, "requests").map((request) => split(request, "sentences").length)) > MESSAGE_PIECES) {
+    if (message.length > MESSAGE_PIECES && countPieces(message) > MESSAGE_PIECES) {
       throw new LimitError(`The message is past the limit of ${MESSAGE_PIECES} requests.`);
     }
     const steps = this.#read("1", message, state, ["requests", "sentences"]);
